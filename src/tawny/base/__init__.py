@@ -1,0 +1,1 @@
+"""What every stage rests on: settings, errors, files, arrays and compilation."""
