@@ -1,0 +1,1 @@
+"""Token and span tables, tag schemes and tokenisation."""

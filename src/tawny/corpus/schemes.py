@@ -1,0 +1,126 @@
+"""Tag schemes: spans to tags, tags to spans, and which tag may follow which."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tawny.base.arrays import Bools, Ints, ranges
+from tawny.base.params import Scheme
+
+# The prefix of an entity's first, inner, last and only token. IOB1 starts with B only where two
+# entities of one type touch.
+PREFIXES: dict[Scheme, str] = {
+    "io": "IIII",
+    "iob1": "BIII",
+    "bio": "BIIB",
+    "bioes": "BIES",
+    "bilou": "BILU",
+}
+OPENING, CONTINUING = ("B", "I", "M"), ("I", "M", "E", "L")
+
+
+def read_spans(tags: Sequence[str], codes: Ints, sentence_offsets: Ints) -> pl.DataFrame:
+    """The spans of `tags[codes]` in any scheme. As in conlleval, a stray I- opens an entity."""
+    labels = np.array([tag[2:] for tag in tags], object)
+    types = np.unique(labels, return_inverse=True)[1][codes]
+    opening = np.array([tag[0] in OPENING for tag in tags], bool)[codes]
+    continuing = np.array([tag[0] in CONTINUING for tag in tags], bool)[codes]
+    inside = (labels != "")[codes]
+
+    joined = np.zeros(len(codes) + 1, bool)
+    joined[1:-1] = opening[:-1] & continuing[1:] & (types[:-1] == types[1:])
+    joined[sentence_offsets] = False
+    first = np.flatnonzero(inside & ~joined[:-1])
+    return pl.DataFrame(
+        {
+            "first": first,
+            "stop": np.flatnonzero(inside & ~joined[1:]) + 1,
+            "label": pl.Series(labels.tolist(), dtype=pl.String).gather(codes[first]),
+        }
+    )
+
+
+@dataclass(frozen=True)
+class Tagset:
+    """The tags of some entity types in one scheme. Tag 0 is O."""
+
+    scheme: Scheme
+    types: tuple[str, ...]
+
+    @classmethod
+    def of(cls, spans: pl.DataFrame, scheme: Scheme) -> "Tagset":
+        return cls(scheme, tuple(sorted(spans["label"].unique())))
+
+    @cached_property
+    def tags(self) -> list[str]:
+        return ["O", *(f"{prefix}-{label}" for label in self.types for prefix in self._prefixes)]
+
+    @cached_property
+    def type_of_tag(self) -> Ints:
+        """Each tag's index in `types`, and -1 for O."""
+        return (np.arange(len(self.tags)) - 1) // len(self._prefixes)
+
+    @cached_property
+    def joins(self) -> Bools:
+        """Whether tag j after tag i continues an entity. The last index is the sentence edge."""
+        return self._same_type & self._has(OPENING)[:, None] & self._has(CONTINUING)
+
+    @cached_property
+    def opens(self) -> Bools:
+        """For each type, whether tag j after tag i starts an entity of it."""
+        of_type = np.equal.outer(np.arange(len(self.types)), np.append(self.type_of_tag, -1))
+        opens: Bools = of_type[:, None, :] & ~self.joins
+        return opens
+
+    @cached_property
+    def allowed(self) -> Bools:
+        """Whether tag j may follow tag i, indexed as `joins` is."""
+        allowed: Bools = np.ones_like(self.joins)
+        if self.scheme == "iob1":
+            allowed = self._same_type | ~self._has(("B",))
+        elif self.scheme == "bio":
+            allowed = self.joins | ~self._has(CONTINUING)
+        elif self.scheme != "io":
+            allowed = self.joins | (~self._has(OPENING)[:, None] & ~self._has(CONTINUING))
+        return allowed
+
+    def type_codes(self, spans: pl.DataFrame) -> Ints:
+        return spans["label"].cast(pl.Enum(self.types)).to_physical().to_numpy().astype(np.int32)
+
+    def encode(self, spans: pl.DataFrame, sentence_offsets: Ints) -> Ints:
+        """Each token's tag, for spans that are in order and do not overlap."""
+        first, stop = spans["first"].to_numpy(), spans["stop"].to_numpy()
+        types = self.type_codes(spans)
+        begin, inner, last, only = (
+            1 + types * len(self._prefixes) + self._prefixes.index(prefix)
+            for prefix in PREFIXES[self.scheme]
+        )
+        codes = np.zeros(sentence_offsets[-1], np.int32)
+        codes[ranges(first, stop)] = np.repeat(inner, stop - first)
+        if self.scheme == "iob1":
+            touching = (self.type_of_tag[codes[first - 1]] == types) & ~np.isin(
+                first, sentence_offsets
+            )
+            codes[first[touching]] = begin[touching]
+        else:
+            codes[stop - 1] = last
+            codes[first] = np.where(stop - first == 1, only, begin)
+        return codes
+
+    def decode(self, codes: Ints, sentence_offsets: Ints) -> pl.DataFrame:
+        return read_spans(self.tags, codes, sentence_offsets)
+
+    @property
+    def _prefixes(self) -> list[str]:
+        return list(dict.fromkeys(PREFIXES[self.scheme]))
+
+    @property
+    def _same_type(self) -> Bools:
+        types = np.append(self.type_of_tag, -1)
+        return np.equal.outer(types, types)
+
+    def _has(self, prefixes: tuple[str, ...]) -> Bools:
+        return np.array([*(tag[0] in prefixes for tag in self.tags), False])

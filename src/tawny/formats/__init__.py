@@ -1,0 +1,1 @@
+"""Reading and writing corpora, and finding them in a data folder."""

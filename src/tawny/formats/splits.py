@@ -1,0 +1,39 @@
+"""The labelled files of a data folder as one corpus, with each document in a split."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tawny.base.console import log
+from tawny.base.errors import TawnyError
+from tawny.base.params import TextParams
+from tawny.corpus.partition import folds
+from tawny.corpus.tables import Corpus, concatenate
+from tawny.formats.folder import DEV, TRAIN
+from tawny.formats.reading import read_labelled
+
+
+def read_splits(files: Mapping[str, Sequence[Path]], text: TextParams, dev_share: float) -> Corpus:
+    corpora = {split: read_labelled(paths, text) for split, paths in files.items()}
+    for split, corpus in corpora.items():
+        where = ", ".join(map(str, files[split][:3])) or "no files"
+        if corpus.tokens.is_empty():
+            raise TawnyError(f"the {split} split is empty ({where})")
+        if split == TRAIN and corpus.spans.is_empty():
+            raise TawnyError(f"the {split} split has no entities to learn from ({where})")
+    if DEV not in corpora:
+        corpora = _cut_dev(corpora.pop(TRAIN), dev_share) | corpora
+    return concatenate([corpus.as_split(split) for split, corpus in corpora.items()])
+
+
+def _cut_dev(corpus: Corpus, share: float) -> dict[str, Corpus]:
+    fold = folds(corpus.tokens, 1 / share)
+    held_out = fold == fold[-1]
+    train, dev = corpus.select(~held_out), corpus.select(held_out)
+    if train.spans.is_empty():
+        log.warning("There is no dev split, and too little training data to cut one from.")
+        return {TRAIN: corpus}
+    log.warning(
+        "There is no dev split, so the last %s of the %s training tokens are held out as one.",
+        *(f"{len(dev.tokens):,}", f"{len(corpus.tokens):,}"),
+    )
+    return {TRAIN: train, DEV: dev}
