@@ -1,0 +1,1 @@
+"""Bigram counts, Brown merges, and the tree with its files."""

@@ -1,0 +1,143 @@
+"""Brown's agglomerative clustering, as wcluster defines it.
+
+The C commonest words start as clusters. Each further word is admitted as a cluster of its own, and
+the cheapest pair among the C + 1 is merged. Bigrams with a word not yet admitted are left out.
+"""
+
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tawny.base.arrays import Floats, Ints
+from tawny.base.console import progress
+from tawny.base.errors import TawnyError
+from tawny.base.jit import kernel
+from tawny.base.params import ClusterParams
+from tawny.clusters.counts import Counts
+from tawny.clusters.losses import Table, empty_table, fold, row_losses, set_cell
+from tawny.clusters.search import Bounds, allow_for_merge, cheapest_pair, empty_bounds, enter
+from tawny.clusters.tree import Tree
+
+MAX_TOKENS = 2**32 - 1  # Cells are 32 bits wide.
+STEPS_PER_CALL = 1000
+
+
+class Text(NamedTuple):
+    """The bigrams of V words, grouped by their rarer word, which is the one that admits them."""
+
+    occurrences: Ints  # [V]
+    offsets: Ints  # [V + 1]
+    left: Ints
+    right: Ints
+    counts: Ints
+
+
+class Forest(NamedTuple):
+    """The merges so far. A cluster goes by its commonest word."""
+
+    parent: Ints  # [V]: the word whose cluster absorbed this word's, or -1
+    step: Ints  # [V]: which merge that was
+    loss: Floats  # [V]
+    leader: Ints  # [V]: `parent` with its paths shortened
+    slot_of_word: Ints  # [V]
+    word_in_slot: Ints  # [S]
+
+
+def cluster(counts: Counts, params: ClusterParams) -> Tree:
+    if counts.words["count"].sum() > MAX_TOKENS:
+        raise TawnyError(f"cannot cluster more than {MAX_TOKENS:,} tokens at once")
+    words = counts.words.filter(pl.col("count") >= params.min_count)
+    size = len(words)
+    clusters = min(params.clusters, size)
+    text = _text(words["count"].to_numpy(writable=True), counts.bigrams)
+    table, bounds = empty_table(clusters + 1), empty_bounds(clusters + 1)
+    forest = Forest(
+        parent=np.full(size, -1),
+        step=np.full(size, -1),
+        loss=np.zeros(size),
+        leader=np.arange(size),
+        slot_of_word=np.zeros(size, np.int64),
+        word_in_slot=np.zeros(clusters + 1, np.int64),
+    )
+    with progress(f"Clustering {size:,} words", size) as advance:
+        for first in range(0, size, STEPS_PER_CALL):
+            stop = min(first + STEPS_PER_CALL, size)
+            _admit_words(text, table, bounds, forest, first, stop)
+            advance(stop - first)
+        _merge_remaining(table, bounds, forest, size - clusters)
+    merges = pl.DataFrame({"parent": forest.parent, "step": forest.step, "loss": forest.loss})
+    return Tree(words.hstack(merges), clusters)
+
+
+def _text(occurrences: Ints, bigrams: pl.DataFrame) -> Text:
+    rarer = pl.max_horizontal("left", "right")
+    kept = bigrams.filter(rarer < len(occurrences)).with_columns(rarer=rarer).sort("rarer")
+    offsets = kept["rarer"].to_numpy().searchsorted(np.arange(len(occurrences) + 1))
+    left, right = (kept[name].to_numpy().astype(np.int32) for name in ("left", "right"))
+    return Text(occurrences, offsets, left, right, kept["count"].to_numpy().astype(np.uint32))
+
+
+@kernel
+def _slot(forest: Forest, word: int) -> int:
+    leader = forest.leader
+    while leader[word] != word:
+        leader[word] = leader[leader[word]]
+        word = leader[word]
+    return forest.slot_of_word[word]
+
+
+@kernel
+def _admit(text: Text, table: Table, forest: Forest, word: int) -> int:
+    slot = np.argmin(table.size)
+    forest.slot_of_word[word], forest.word_in_slot[slot] = slot, word
+    table.size[slot] = text.occurrences[word]
+    table.log_size[slot] = log(text.occurrences[word])
+    for bigram in range(text.offsets[word], text.offsets[word + 1]):
+        s = _slot(forest, text.left[bigram])
+        t = _slot(forest, text.right[bigram])
+        set_cell(table, s, t, table.cells[0, s, t] + text.counts[bigram])
+    return int(slot)
+
+
+@kernel
+def _merge(
+    table: Table, bounds: Bounds, forest: Forest, s: int, t: int, loss: float, step: int
+) -> None:
+    if forest.word_in_slot[s] < forest.word_in_slot[t]:
+        s, t = t, s
+    absorbed = forest.word_in_slot[s]
+    forest.parent[absorbed] = forest.leader[absorbed] = forest.word_in_slot[t]
+    forest.step[absorbed], forest.loss[absorbed] = step, loss
+    allow_for_merge(table, bounds, s, t, loss)
+    fold(table, s, t)
+
+
+@kernel
+def _admit_words(
+    text: Text, table: Table, bounds: Bounds, forest: Forest, first: int, stop: int
+) -> None:
+    clusters = len(table.size) - 1
+    losses = np.empty(clusters + 1)
+    for word in range(first, stop):
+        newcomer = _admit(text, table, forest, word)
+        row_losses(table, newcomer, losses)
+        if word < clusters:
+            enter(bounds, newcomer, losses)
+            continue
+        partner = np.argmin(losses)
+        s, t, loss = cheapest_pair(table, bounds, losses[partner])
+        if s < 0:
+            # Nearly always the newcomer is absorbed at once, and never enters the search.
+            s, t = newcomer, int(partner)
+        else:
+            enter(bounds, newcomer, losses)
+        _merge(table, bounds, forest, s, t, loss, word - clusters)
+
+
+@kernel
+def _merge_remaining(table: Table, bounds: Bounds, forest: Forest, first_step: int) -> None:
+    for step in range(first_step, len(forest.parent) - 1):
+        s, t, loss = cheapest_pair(table, bounds, np.inf)
+        _merge(table, bounds, forest, s, t, loss, step)
