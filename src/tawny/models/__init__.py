@@ -1,0 +1,1 @@
+"""From feature tables to numbers, and from numbers to fitted models."""
