@@ -1,0 +1,1 @@
+"""Comparing predicted spans with gold ones."""
