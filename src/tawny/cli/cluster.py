@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tawny.base.console import log
+from tawny.base.errors import TawnyError
+from tawny.base.params import Params, parse_params
+from tawny.cli.options import Output, Threads, check_output, emit, use_threads
+
+_DEFAULTS = Params()
+
+
+def cluster(
+    text: list[Path],
+    /,
+    *,
+    clusters: int = _DEFAULTS.brown.clusters,
+    min_count: int = _DEFAULTS.brown.min_count,
+    pretokenized: Annotated[bool, Parameter(negative="")] = False,
+    encoding: str = _DEFAULTS.data.unlabeled_encoding,
+    threads: Threads = 0,
+    output: Output = None,
+) -> None:
+    """Cluster words with Brown's algorithm, and write wcluster's paths format.
+
+    Args:
+        text: Files or folders of raw text, plain or compressed.
+        clusters: The number of clusters.
+        min_count: Rarer words get no cluster.
+        pretokenized: Split at white space only, and keep words as they are.
+        encoding: The encoding of the text.
+    """
+    use_threads(threads)
+    from tawny.base.files import files_under
+    from tawny.clusters import brown, counts, quality, stream, tree
+
+    settings = {
+        "brown": {"clusters": clusters, "min_count": min_count},
+        "data": {"unlabeled_encoding": encoding},
+    }
+    params = parse_params(settings, "options")
+    files = [file for path in text for file in files_under(path)]
+    check_output(output, files)
+    counted = counts.count_bigrams(
+        stream.token_blocks(files, None if pretokenized else params.text, encoding)
+    )
+    paths = brown.cluster(counted, params.brown).paths()
+    if paths.is_empty():
+        raise TawnyError(f"no word occurs {min_count} times; give more text or a lower --min-count")
+    emit([tree.format_paths(paths)], output)
+    log.info(
+        "%(words)d words in %(clusters)d clusters, with an AMI of %(ami).4f bits",
+        quality.quality(counted, paths),
+    )
