@@ -1,0 +1,1 @@
+"""The default run's data: State of the Union addresses, model-labelled."""
