@@ -1,0 +1,23 @@
+PYTHON ?= python3
+VENV := $(CURDIR)/.venv
+INSTALLED := .venv/installed
+
+export PATH := $(VENV)/bin:$(PATH)
+
+.PHONY: repro test lint
+
+repro: $(INSTALLED)
+	.venv/bin/dvc repro
+
+test: $(INSTALLED)
+	.venv/bin/python -m pytest
+
+lint: $(INSTALLED)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+$(INSTALLED): pyproject.toml constraints.txt
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[demo,dev]"
+	touch $@

@@ -1,0 +1,216 @@
+# A stage's deps name the source that it imports, which tests/pipeline/test_deps.py checks.
+stages:
+  demo:
+    desc: Write the demo's data folder, or an empty one when data.dir is elsewhere
+    cmd: python -m pipeline.demo
+    deps:
+      - pipeline/demo.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/corpus
+      - src/tawny/demo
+      - src/tawny/formats
+    params:
+      - data.dir
+    outs:
+      - data/demo
+
+  survey:
+    desc: Check every setting, and list the data folder's files with their hashes
+    cmd: python -m pipeline.survey
+    deps:
+      - ${data.dir}
+      - pipeline/stage.py
+      - pipeline/survey.py
+      - src/tawny/base
+      - src/tawny/formats/folder.py
+    params:
+      - params.yaml:
+    outs:
+      - data/work/manifests/about.txt
+      - data/work/manifests/gazetteers.json
+      - data/work/manifests/labelled.json
+      - data/work/manifests/unlabeled.json
+
+  ingest:
+    desc: Read the labelled files into token and span tables
+    cmd: python -m pipeline.ingest
+    deps:
+      - data/work/manifests/labelled.json
+      - pipeline/ingest.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/corpus
+      - src/tawny/formats
+    params:
+      - data.dev_share
+      - text
+    outs:
+      - data/work/corpus
+      - data/work/training-text.txt
+
+  count:
+    desc: Count the words and bigrams of each unlabeled corpus
+    cmd: python -m pipeline.count
+    deps:
+      - data/work/manifests/unlabeled.json
+      - data/work/training-text.txt
+      - pipeline/count.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/clusters/counts.py
+      - src/tawny/clusters/stream.py
+      - src/tawny/corpus/tokenizer.py
+    params:
+      - data.unlabeled_encoding
+      - text.abbreviations
+    outs:
+      - data/work/counts
+
+  cluster:
+    desc: Cluster each corpus's words with Brown's algorithm
+    cmd: python -m pipeline.cluster
+    deps:
+      - data/work/counts
+      - pipeline/cluster.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/clusters
+    params:
+      - brown
+    outs:
+      - data/work/clusters
+
+  knowledge:
+    desc: Index the clusters, usual spellings and gazetteers for look-up
+    cmd: python -m pipeline.knowledge
+    deps:
+      - data/work/clusters
+      - data/work/manifests/gazetteers.json
+      - pipeline/knowledge.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/clusters/tree.py
+      - src/tawny/corpus/tokenizer.py
+      - src/tawny/features/knowledge.py
+    outs:
+      - data/work/knowledge
+
+  features:
+    desc: Build a table for each feature family
+    cmd: python -m pipeline.features
+    deps:
+      - data/work/corpus
+      - data/work/knowledge
+      - pipeline/features.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/corpus
+      - src/tawny/features
+    params:
+      - features
+    outs:
+      - data/work/features
+
+  stage_one:
+    desc: Train the first CRF, and predict the training documents out of fold
+    cmd: python -m pipeline.stage_one
+    deps:
+      - data/work/corpus
+      - data/work/features
+      - data/work/knowledge
+      - pipeline/stage.py
+      - pipeline/stage_one.py
+      - src/tawny/base
+      - src/tawny/bundle.py
+      - src/tawny/corpus
+      - src/tawny/decoding
+      - src/tawny/features
+      - src/tawny/formats/folder.py
+      - src/tawny/models
+    params:
+      - crf
+      - features
+      - text
+    outs:
+      - data/work/predictions/stage-one.parquet
+      - data/work/stage-one.tawny
+
+  aggregate:
+    desc: Build the table of how stage one labelled each word's other mentions
+    cmd: python -m pipeline.aggregate
+    deps:
+      - data/work/corpus
+      - data/work/predictions/stage-one.parquet
+      - pipeline/aggregate.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/corpus
+      - src/tawny/features
+    params:
+      - features.aggregation
+      - features.window
+    outs:
+      - data/work/aggregation.parquet
+
+  stage_two:
+    desc: Train the second CRF, and save the whole tagger
+    cmd: python -m pipeline.stage_two
+    deps:
+      - data/work/aggregation.parquet
+      - data/work/corpus
+      - data/work/features
+      - data/work/predictions/stage-one.parquet
+      - data/work/stage-one.tawny
+      - pipeline/stage.py
+      - pipeline/stage_two.py
+      - src/tawny/base
+      - src/tawny/bundle.py
+      - src/tawny/corpus
+      - src/tawny/decoding
+      - src/tawny/features
+      - src/tawny/formats/folder.py
+      - src/tawny/models
+    params:
+      - crf
+      - features.aggregation
+    outs:
+      - data/models/tagger.tawny
+      - data/work/predictions/final.parquet
+
+  evaluate:
+    desc: Score both stages on every split, and write the report
+    cmd: python -m pipeline.evaluate
+    deps:
+      - data/work/clusters
+      - data/work/corpus
+      - data/work/manifests/about.txt
+      - data/work/predictions/final.parquet
+      - data/work/predictions/stage-one.parquet
+      - pipeline/evaluate.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/corpus
+      - src/tawny/formats/folder.py
+      - src/tawny/reporting
+      - src/tawny/scoring
+    params:
+      - brown
+      - crf
+      - data.dev_share
+      - data.unlabeled_encoding
+      - features
+      - score
+      - text
+    outs:
+      # An output that git tracks keeps its stage out of the run cache, so they are all here.
+      - reports/clusters.json:
+          cache: false
+      - reports/data.json:
+          cache: false
+      - reports/metrics.json:
+          cache: false
+      - reports/report.html
+
+metrics:
+  - reports/metrics.json

@@ -1,0 +1,16 @@
+from pipeline.stage import AGGREGATION, CORPUS, STAGE_ONE_PREDICTIONS, run
+from tawny.base.files import read_table, write_table
+from tawny.base.params import Params
+from tawny.corpus.tables import Corpus
+from tawny.features.families import aggregation_table
+from tawny.features.words import word_table
+
+
+def main(params: Params) -> None:
+    words = word_table(Corpus.load(CORPUS).tokens, params.features.window)
+    predicted = read_table(STAGE_ONE_PREDICTIONS)
+    write_table(AGGREGATION, aggregation_table(words, predicted, params.features))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,21 @@
+from pipeline.stage import CLUSTERS, COUNTS, run
+from tawny.base.files import entries_of, write_json, write_text
+from tawny.base.params import Params
+from tawny.clusters.brown import cluster
+from tawny.clusters.counts import Counts
+from tawny.clusters.quality import quality
+from tawny.clusters.tree import format_paths
+
+
+def main(params: Params) -> None:
+    for folder in entries_of(COUNTS):
+        counts = Counts.load(folder)
+        tree = cluster(counts, params.brown)
+        paths = tree.paths()
+        tree.save(CLUSTERS / folder.name / "tree.parquet")
+        write_text(CLUSTERS / folder.name / "paths", format_paths(paths))
+        write_json(CLUSTERS / folder.name / "quality.json", quality(counts, paths))
+
+
+if __name__ == "__main__":
+    run(main)
