@@ -7,8 +7,9 @@ import sentencex
 _PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
 # sentencex never splits between a pair of quotes, so it is not shown them. The opening ones are
 # then given back to the sentence that they start.
-_QUOTES = re.compile(r"""(?<=[.!?。！？])["'”’»)\]」』]++(?!\s+[a-z])|(?<![.!?])(?:["”»`]|'')""")
+_QUOTES = re.compile(r"""(?<=[.!?。！？])["'”’»)\]」』]+|["”»`]|''""")
 _OPENERS = re.compile(r"""(?<!\S)["'`“‘«(\[]+""")
+_BEFORE_SPEAKER = re.compile(r"""[?!]["'”’»]+\s+(?=[a-z])""")  # "Why?" she asked
 _LINE_ENDS = str.maketrans("\r\n", "  ")
 
 
@@ -22,4 +23,5 @@ def sentence_starts(text: str, language: str) -> list[int]:
         for sentence in sentencex.get_sentence_boundaries(language, visible[start:end])
     ]
     openers = {opener.end(): opener.start() for opener in _OPENERS.finditer(text)}
-    return [0, *(openers.get(start, start) for start in starts)]
+    speakers = {gap.end() for gap in _BEFORE_SPEAKER.finditer(text)}
+    return [0, *(openers.get(start, start) for start in starts if start not in speakers)]

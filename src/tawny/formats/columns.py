@@ -21,9 +21,13 @@ _cells = pl.col("cells")
 
 
 def looks_like_columns(text: str) -> bool:
-    """Whether most of the first lines are a token and, in a later column, O or a tag like B-PER."""
-    rows = _rows(text[:20_000]).filter(~pl.col("row").str.contains(r"^$|^# "))
-    return len(rows) > 0 and _is_tagged(rows).sum() * 2 > len(rows)
+    """Whether the first lines are mostly rows of one width, with a column of tags such as B-PER."""
+    rows = _token_rows(_rows(text[:20_000]))
+    if len(rows) < 2:
+        return len(rows) == 1 and len(cells := rows["cells"][0]) == 2 and _holds_tags(cells[1:])
+    width = _usual_width(rows)
+    cells = rows.select(pl.when(_cells.list.len() == width).then(_cells)).to_series()
+    return any(_holds_tags(cells.list.get(column)) for column in range(1, min(width, 30)))
 
 
 def read_columns(text: str, source: Path | str) -> Corpus:
@@ -67,9 +71,13 @@ def _rows(text: str) -> pl.DataFrame:
     )
 
 
-def _is_tagged(rows: pl.DataFrame) -> pl.Series:
-    is_tag = pl.element().str.contains(_TAG)
-    return rows.select(_cells.list.slice(1).list.eval(is_tag).list.any()).to_series()
+def _holds_tags(cells: pl.Series) -> bool:
+    return cells.str.contains(_TAG).sum() * 2 > len(cells)
+
+
+def _usual_width(rows: pl.DataFrame) -> int:
+    widths = rows["cells"].list.len()
+    return max(widths.filter(widths > 1).mode(), default=2)
 
 
 def _token_rows(rows: pl.DataFrame) -> pl.DataFrame:
@@ -100,8 +108,7 @@ def _token_rows(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _choose_columns(rows: pl.DataFrame, source: Path | str) -> tuple[int, int]:
     """The token's column and the tag's, once every row is known to have the same number."""
-    widths = rows["cells"].list.len()
-    usual: int = widths.filter(widths > 1).mode().sort().last() or 2  # type: ignore[assignment]
+    widths, usual = rows["cells"].list.len(), _usual_width(rows)
     for line, row, cells in (
         rows.filter(widths != usual).select("line", "row", "cells").head(1).rows()
     ):
@@ -120,11 +127,7 @@ def _choose_columns(rows: pl.DataFrame, source: Path | str) -> tuple[int, int]:
     counts_up = (step.n_unique().over("sentence") == 1) & step.is_not_null()
     if usual < 3 or not rows.select(counts_up.all()).item():
         return 0, usual - 1
-    tag_columns = (
-        column
-        for column in range(2, usual)
-        if rows["cells"].list.get(column).str.contains(_TAG).sum() * 2 > len(rows)
-    )
+    tag_columns = (n for n in range(2, usual) if _holds_tags(rows["cells"].list.get(n)))
     tag_column = next(tag_columns, usual - 1)
     log.info("%s: rows start with an index; tags are read from column %d", source, tag_column + 1)
     return 1, tag_column

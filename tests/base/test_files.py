@@ -1,0 +1,26 @@
+import pytest
+
+from tawny import TawnyError
+from tawny.base.files import atomic_output, read_text, write_text
+
+
+def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
+    write_text(tmp_path / "out", "earlier")
+    with pytest.raises(OSError, match="full"), atomic_output(tmp_path / "out") as file:
+        file.write(b"half")
+        raise OSError("disk full")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "earlier")]
+
+
+def test_replacing_a_file_keeps_its_permissions_and_links(tmp_path):
+    (tmp_path / "private").touch(0o600)
+    (tmp_path / "link").symlink_to("private")
+    write_text(tmp_path / "link", "new")
+    assert (tmp_path / "private").read_text() == "new"
+    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_binary_file_is_refused(tmp_path):
+    (tmp_path / "file").write_bytes(bytes(range(256)) * 10)
+    with pytest.raises(TawnyError, match="binary"):
+        read_text(tmp_path / "file")

@@ -1,0 +1,31 @@
+import pytest
+
+from tawny import TawnyError
+from tawny.base.params import Params, load_params
+from tests.projects import ROOT
+
+
+def test_params_yaml_lists_every_setting():
+    # `dvc exp run -S` refuses a key that the file lacks.
+    listed = load_params(ROOT / "params.yaml").model_dump(exclude_unset=True)
+    for section, settings in Params().model_dump().items():
+        assert section in listed
+        if isinstance(settings, dict):
+            assert listed[section].keys() == settings.keys()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("brown: {clusers: 3}", "brown.clusers: no such setting"),
+        ("brown: {clusters: 1}", "brown.clusters: .*greater than or equal to 2"),
+        ("features: {local: no}", "features.local: .*boolean"),
+        ("data: {unlabeled_encoding: utf-9}", "no such text encoding"),
+        ("features: {local: false, cluster: false, gazetteer: false, context: false}", "switch on"),
+        ("brown: [", "not valid YAML"),
+    ],
+)
+def test_bad_settings_are_named(text, message, tmp_path):
+    (tmp_path / "params.yaml").write_text(text)
+    with pytest.raises(TawnyError, match=message):
+        load_params(tmp_path / "params.yaml")

@@ -1,0 +1,21 @@
+import numpy as np
+import pytest
+
+from tawny.corpus.partition import folds, scopes
+from tests import samples
+
+
+def test_only_long_documents_are_cut_into_windows_and_only_between_sentences():
+    tokens = samples.columns("a b c", "a b c d | " * 6).tokens
+    assert scopes(tokens, window=10).to_list() == [0] * 3 + [1] * 8 + [2] * 8 + [3] * 8
+
+
+def test_folds_are_even_and_made_of_whole_documents():
+    tokens = samples.corpus(50).tokens
+    fold = folds(tokens, 5)
+    assert tokens.with_columns(fold=fold).n_unique(["document", "fold"]) == 50
+    assert np.bincount(fold) / len(fold) == pytest.approx([0.2] * 5, abs=0.03)
+
+
+def test_a_corpus_without_document_marks_is_folded_by_sentences():
+    assert folds(samples.columns("a b | " * 6).tokens, 3).tolist() == [0] * 4 + [1] * 4 + [2] * 4

@@ -1,0 +1,80 @@
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tawny.corpus.schemes import PREFIXES, Tagset
+from tawny.decoding.posterior import expectations
+from tawny.decoding.scaled import can_scale
+from tawny.decoding.spans import decode
+from tawny.decoding.viterbi import viterbi
+from tests.reference.chains import distribution, moves, path_scores, random_lattice
+
+
+@st.composite
+def chains(draw):
+    tagset = Tagset(draw(st.sampled_from(list(PREFIXES))), ("A", "B")[: draw(st.integers(1, 2))])
+    length = draw(st.integers(1, 3 if len(tagset.tags) > 5 else 5))
+    # The larger scales are near the limit of scaled probabilities, and far past it.
+    scale = draw(st.sampled_from([1.0, 12.0, 1000.0]))
+    seed, order = draw(st.integers(0, 10**6)), draw(st.integers(1, 2))
+    return tagset, random_lattice(tagset, length, seed, scale, order)
+
+
+def posterior(lattice):
+    marginals, counts = np.empty_like(lattice.scores), np.zeros_like(lattice.transitions)
+    return expectations(lattice, marginals, counts), marginals, counts
+
+
+@given(chains())
+def test_partition_function_and_marginals_equal_enumeration(chain):
+    _, lattice = chain
+    log_partition, marginals, counts = posterior(lattice)
+    exact_partition, probabilities = distribution(lattice)
+    exact_marginals, exact_counts = np.zeros_like(marginals), np.zeros_like(counts)
+    for path, probability in probabilities.items():
+        exact_marginals[range(len(path)), path] += probability
+        for move in moves(lattice, path):
+            exact_counts[move] += probability
+    assert log_partition == pytest.approx(exact_partition, abs=1e-6)
+    np.testing.assert_allclose(marginals, exact_marginals, atol=1e-5)
+    np.testing.assert_allclose(counts, exact_counts, atol=1e-6)
+
+
+@given(chains())
+def test_viterbi_equals_enumeration(chain):
+    _, lattice = chain
+    scores = path_scores(lattice)
+    assert tuple(viterbi(lattice, np.array([0, len(lattice.scores)]))) == max(
+        scores, key=scores.get
+    )
+
+
+@given(chains())
+def test_confidence_is_the_probability_of_the_exact_span(chain):
+    tagset, lattice = chain
+    offsets = np.array([0, len(lattice.scores)])
+    likely = {path: p for path, p in distribution(lattice)[1].items() if p > 1e-9}
+    spans_of = {path: tagset.decode(np.array(path), offsets).rows() for path in likely}
+    for *span, confidence in decode(lattice, offsets, tagset).rows():
+        exact = sum(p for path, p in likely.items() if tuple(span) in spans_of[path])
+        assert confidence == pytest.approx(exact, abs=1e-5)
+
+
+def test_sentences_are_decoded_apart():
+    tagset = Tagset("bilou", ("A", "B"))
+    lattice = random_lattice(tagset, 9, seed=1, scale=3.0)
+    together = decode(lattice, np.array([0, 4, 9]), tagset).filter(pl.col("first") >= 4)
+    alone = decode(lattice._replace(scores=lattice.scores[4:]), np.array([0, 5]), tagset)
+    assert len(alone) > 0
+    assert together.equals(alone.with_columns(pl.col("first", "stop") + 4))
+
+
+@pytest.mark.parametrize(("scale", "scaled"), [(5.0, True), (500.0, False)])
+def test_long_sentences_keep_their_precision(scale, scaled):
+    lattice = random_lattice(Tagset("bilou", ("A", "B")), 20_000, seed=0, scale=scale)
+    assert can_scale(lattice) == scaled
+    _, marginals, counts = posterior(lattice)
+    np.testing.assert_allclose(marginals.sum(axis=1), 1, atol=1e-4)
+    assert counts.sum() == pytest.approx(20_001)

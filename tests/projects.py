@@ -1,0 +1,69 @@
+"""Copies of the DVC project to run the real pipeline in."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from tawny.base.params import Params
+
+ROOT = Path(__file__).parents[1]
+
+
+@dataclass
+class Project:
+    root: Path
+
+    @classmethod
+    def create(cls, root, folder):
+        for name in ("pipeline", "src"):
+            shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
+            (root / name).parent.mkdir(exist_ok=True)
+            shutil.copy(ROOT / name, root / name)
+        project = cls(root)
+        YAML().dump(Params().model_dump(), root / "params.yaml")
+        project.set({"data.dir": str(folder), "brown.clusters": 20})
+        assert project.run("git", "init").returncode == 0
+        return project
+
+    def copy(self, root):
+        return Project(shutil.copytree(self.root, root, ignore=shutil.ignore_patterns("tmp")))
+
+    def set(self, changes):
+        values = YAML().load(self.root / "params.yaml")
+        for key, value in changes.items():
+            section, _, name = key.rpartition(".")
+            (values[section] if section else values)[name] = value
+        YAML().dump(values, self.root / "params.yaml")
+
+    def run(self, *command, **variables):
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        environment = os.environ | {"PATH": path} | variables
+        return subprocess.run(
+            command, cwd=self.root, env=environment, capture_output=True, text=True, check=False
+        )
+
+    def repro(self, *arguments, **variables):
+        """The names of the stages that ran."""
+        result = self.run("dvc", "repro", *arguments, **variables)
+        assert result.returncode == 0, result.stdout + result.stderr
+        self.messages = result.stderr
+        return re.findall(r"Running stage '([^']+)'", result.stdout)
+
+    def json(self, name):
+        return json.loads((self.root / name).read_bytes())
+
+    @property
+    def model(self):
+        return self.root / "data/models/tagger.tawny"
+
+    @property
+    def folder(self):
+        return Path(YAML().load(self.root / "params.yaml")["data"]["dir"])

@@ -1,0 +1,81 @@
+"""Invented corpora, made from templates."""
+
+import random
+import re
+
+from tawny.base.params import TextParams
+from tawny.corpus.building import Document, Span, from_texts
+from tawny.formats.columns import read_columns, write_columns
+from tawny.formats.muc import write_muc
+
+SYLLABLES = ["ka", "lo", "mi", "ra", "zu", "ven", "tor", "sel", "bri", "dan"]
+TEMPLATES = [
+    "{PER} said that prices would rise.",
+    "Yesterday {PER} flew to {LOC}.",
+    "Shares of {ORG} fell in {LOC} trading.",
+    "The board of {ORG} thanked Mr. {PER}.",
+    "It rained in {LOC} all week.",
+    "Nobody had expected that.",
+]
+
+
+def documents(count, seed, names=None):
+    generator = random.Random(seed)
+
+    def word():
+        return "".join(generator.choices(SYLLABLES, k=2)).title()
+
+    result = []
+    for number in range(count):
+        cast = {"PER": f"{word()} {word()}", "LOC": word() + "ia", "ORG": word() + " Group"}
+        text, spans = "", []
+        for template in generator.choices(TEMPLATES, k=8):
+            for piece in template.replace("}", "{").split("{"):
+                if piece in cast:
+                    label = (names or {}).get(piece, piece)
+                    spans.append(Span(len(text), len(text) + len(cast[piece]), label))
+                text += cast.get(piece, piece)
+            text += " "
+        result.append(Document(f"doc{number}", text, spans))
+    return result
+
+
+def corpus(count, seed=0, names=None):
+    return from_texts(documents(count, seed, names), TextParams())
+
+
+def columns(*texts):
+    """A corpus from one string a document: `word` or `word/TAG`, with | between sentences."""
+    rows = []
+    for text in texts:
+        rows.append("-DOCSTART- O")
+        for item in text.split():
+            word, _, tag = item.partition("/")
+            rows.append("" if item == "|" else f"{word} {tag or 'O'}")
+    return read_columns("\n".join(rows), "sample")
+
+
+def entities(corpus):
+    """Each document's entities, as text and label."""
+    found = [[] for _ in range(len(corpus.documents))]
+    for span in corpus.locate(corpus.spans).iter_rows(named=True):
+        text = corpus.documents["text"][span["document"]][span["start"] : span["end"]]
+        found[span["document"]].append([re.sub("[ \n]+", " ", text), span["label"]])
+    return found
+
+
+def write_folder(folder):
+    muc_names = {"PER": "PERSON", "LOC": "LOCATION", "ORG": "COMPANY"}
+    files = {
+        "eng.train": write_columns(corpus(40, 1), "iob1"),
+        "eng.testa": write_columns(corpus(8, 2)),
+        "eng.testb": write_columns(corpus(8, 3), "bilou"),
+        "test-muc7/a.sgml": write_muc(corpus(8, 4, muc_names)),
+        "unlabeled/news/a.txt": (document.text + "\n" for document in documents(200, 5)),
+        "gazetteers/places.txt": (f"{a}{b}ia\n".title() for a in SYLLABLES for b in SYLLABLES[:5]),
+        "ABOUT.txt": ["Invented <b>data</b>."],
+    }
+    for name, pieces in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("".join(pieces), "utf-8")
+    return folder
