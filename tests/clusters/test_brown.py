@@ -106,7 +106,7 @@ def test_the_tree_survives_its_file(text, tmp_path):
 
 
 def test_quality_of_a_text_that_alternates():
-    counts = count_bigrams([pl.Series(list("axby" * 50) + ["a"])])
+    counts = count_bigrams([pl.Series(list("axby" * 50 + "a"))])
     paths = pl.DataFrame({"bits": list("0011"), "word": list("abxy")})
     figures = quality(counts, paths)
     assert (figures["ami"], figures["log_likelihood"]) == (1.0, -1.0)

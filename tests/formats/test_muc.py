@@ -17,7 +17,7 @@ IEER = """<IEER_DOC type="NEWSWIRE" fileid="">
 Zorv wins
 </HEADLINE>
 <TEXT>
-<b_enamex type="ORGANIZATION" alt="Zorv">Zorv of <b_enamex type="LOCATION">Quelm<e_enamex><e_enamex>
+<b_enamex type="ORG" alt="Zorv">Zorv of <b_enamex type="LOCATION">Quelm<e_enamex><e_enamex>
 grew <b_numex type="CARDINAL" status="opt">nine<e_numex>fold &LR; in <b_timex type="DATE">the spring.
 Quarter<e_timex> &notes; R&D
 </TEXT>
@@ -35,7 +35,7 @@ def test_ieer_keeps_nested_optional_and_partial_word_entities(line_end):
     corpus = read(IEER.replace("\n", line_end))
     assert entities(corpus) == [
         [
-            ["Zorv of Quelm", "ORGANIZATION"],
+            ["Zorv of Quelm", "ORG"],
             ["Quelm", "LOCATION"],
             ["nine", "CARDINAL"],
             ["the spring. Quarter", "DATE"],
