@@ -11,6 +11,7 @@ stages:
       - src/tawny/demo
       - src/tawny/formats
     params:
+      - data.demo
       - data.dir
     outs:
       - data/demo
@@ -20,16 +21,22 @@ stages:
     cmd: python -m pipeline.survey
     deps:
       - ${data.dir}
+      - ${features.template}
       - pipeline/stage.py
       - pipeline/survey.py
       - src/tawny/base
+      - src/tawny/corpus
+      - src/tawny/features
       - src/tawny/formats/folder.py
     params:
       - params.yaml:
     outs:
-      - data/work/manifests/about.txt
+      - data/work/manifests/about.json
+      - data/work/manifests/clusters.json
       - data/work/manifests/gazetteers.json
       - data/work/manifests/labelled.json
+      - data/work/manifests/self-clustered.json
+      - data/work/manifests/template.json
       - data/work/manifests/unlabeled.json
 
   ingest:
@@ -37,6 +44,7 @@ stages:
     cmd: python -m pipeline.ingest
     deps:
       - data/work/manifests/labelled.json
+      - data/work/manifests/self-clustered.json
       - pipeline/ingest.py
       - pipeline/stage.py
       - src/tawny/base
@@ -44,17 +52,20 @@ stages:
       - src/tawny/formats
     params:
       - data.dev_share
+      - model.scheme
+      - read
       - text
     outs:
       - data/work/corpus
-      - data/work/training-text.txt
+      - data/work/training-text.parquet
 
   count:
     desc: Count the words and bigrams of each unlabeled corpus
     cmd: python -m pipeline.count
     deps:
+      - data/work/manifests/clusters.json
       - data/work/manifests/unlabeled.json
-      - data/work/training-text.txt
+      - data/work/training-text.parquet
       - pipeline/count.py
       - pipeline/stage.py
       - src/tawny/base
@@ -76,8 +87,10 @@ stages:
       - pipeline/stage.py
       - src/tawny/base
       - src/tawny/clusters
+      - src/tawny/corpus/tokenizer.py
     params:
-      - brown
+      - brown.clusters
+      - brown.min_count
     outs:
       - data/work/clusters
 
@@ -86,13 +99,18 @@ stages:
     cmd: python -m pipeline.knowledge
     deps:
       - data/work/clusters
+      - data/work/manifests/clusters.json
       - data/work/manifests/gazetteers.json
+      - data/work/manifests/template.json
       - pipeline/knowledge.py
       - pipeline/stage.py
       - src/tawny/base
-      - src/tawny/clusters/tree.py
+      - src/tawny/clusters
       - src/tawny/corpus/tokenizer.py
       - src/tawny/features/knowledge.py
+    params:
+      - brown.corpora
+      - brown.cut
     outs:
       - data/work/knowledge
 
@@ -119,36 +137,39 @@ stages:
       - data/work/corpus
       - data/work/features
       - data/work/knowledge
+      - data/work/manifests/unlabeled.json
       - pipeline/stage.py
       - pipeline/stage_one.py
       - src/tawny/base
       - src/tawny/bundle.py
+      - src/tawny/clusters/stream.py
       - src/tawny/corpus
       - src/tawny/decoding
       - src/tawny/features
-      - src/tawny/formats/folder.py
       - src/tawny/models
+      - src/tawny/scoring/counts.py
     params:
-      - crf
+      - data.unlabeled_encoding
+      - decode
       - features
+      - model
       - text
+      - train
     outs:
-      - data/work/predictions/stage-one.parquet
-      - data/work/stage-one.tawny
+      - data/work/stage-one
 
   aggregate:
     desc: Build the table of how stage one labelled each word's other mentions
     cmd: python -m pipeline.aggregate
     deps:
       - data/work/corpus
-      - data/work/predictions/stage-one.parquet
+      - data/work/stage-one/predictions.parquet
       - pipeline/aggregate.py
       - pipeline/stage.py
       - src/tawny/base
       - src/tawny/corpus
       - src/tawny/features
     params:
-      - features.aggregation
       - features.window
     outs:
       - data/work/aggregation.parquet
@@ -160,8 +181,7 @@ stages:
       - data/work/aggregation.parquet
       - data/work/corpus
       - data/work/features
-      - data/work/predictions/stage-one.parquet
-      - data/work/stage-one.tawny
+      - data/work/stage-one
       - pipeline/stage.py
       - pipeline/stage_two.py
       - src/tawny/base
@@ -169,14 +189,16 @@ stages:
       - src/tawny/corpus
       - src/tawny/decoding
       - src/tawny/features
-      - src/tawny/formats/folder.py
       - src/tawny/models
+      - src/tawny/scoring/counts.py
     params:
-      - crf
-      - features.aggregation
+      - decode
+      - features
+      - model
+      - train
     outs:
       - data/models/tagger.tawny
-      - data/work/predictions/final.parquet
+      - data/work/final
 
   evaluate:
     desc: Score both stages on every split, and write the report
@@ -184,24 +206,29 @@ stages:
     deps:
       - data/work/clusters
       - data/work/corpus
-      - data/work/manifests/about.txt
-      - data/work/predictions/final.parquet
-      - data/work/predictions/stage-one.parquet
+      - data/work/final
+      - data/work/manifests/about.json
+      - data/work/stage-one/predictions.parquet
       - pipeline/evaluate.py
       - pipeline/stage.py
       - src/tawny/base
-      - src/tawny/corpus
+      - src/tawny/corpus/schemes.py
+      - src/tawny/corpus/tables.py
       - src/tawny/formats/folder.py
       - src/tawny/reporting
       - src/tawny/scoring
     params:
       - brown
-      - crf
+      - data.demo
       - data.dev_share
       - data.unlabeled_encoding
+      - decode
       - features
+      - model
+      - read
       - score
       - text
+      - train
     outs:
       # An output that git tracks keeps its stage out of the run cache, so they are all here.
       - reports/clusters.json:

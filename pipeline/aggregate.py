@@ -9,7 +9,7 @@ from tawny.features.words import word_table
 def main(params: Params) -> None:
     words = word_table(Corpus.load(CORPUS).tokens, params.features.window)
     predicted = read_table(STAGE_ONE_PREDICTIONS)
-    write_table(AGGREGATION, aggregation_table(words, predicted, params.features))
+    write_table(AGGREGATION, aggregation_table(words, predicted))
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@ from tawny.base.files import entries_of, write_json, write_text
 from tawny.base.params import Params
 from tawny.clusters.brown import cluster
 from tawny.clusters.counts import Counts
+from tawny.clusters.paths import format_paths
 from tawny.clusters.quality import quality
-from tawny.clusters.tree import format_paths
 
 
 def main(params: Params) -> None:
+    CLUSTERS.mkdir(parents=True, exist_ok=True)
     for folder in entries_of(COUNTS):
         counts = Counts.load(folder)
         tree = cluster(counts, params.brown)

@@ -1,23 +1,22 @@
-from pathlib import Path
-
-from pipeline.stage import COUNTS, MANIFESTS, TRAINING_TEXT, run
+from pipeline.stage import COUNTS, TRAINING_TEXT, listed_files, run
 from tawny.base.console import log
-from tawny.base.files import read_json
+from tawny.base.files import read_table
 from tawny.base.params import Params
 from tawny.clusters.counts import count_bigrams
 from tawny.clusters.stream import token_blocks
 
 
 def main(params: Params) -> None:
-    corpora = read_json(MANIFESTS / "unlabeled.json")
-    for name, files in corpora.items():
-        log.info("unlabeled/%s", name)
-        paths = [Path(params.data.dir) / file for file in files]
-        blocks = token_blocks(paths, params.text, params.data.unlabeled_encoding)
-        count_bigrams(blocks).save(COUNTS / name)
-    if not corpora:
+    COUNTS.mkdir(parents=True, exist_ok=True)
+    ready_made = listed_files("clusters", params)
+    for name, paths in listed_files("unlabeled", params).items():
+        if name not in ready_made:
+            log.info("unlabeled/%s", name)
+            blocks = token_blocks(paths, params.text, params.data.unlabeled_encoding)
+            count_bigrams(blocks).save(COUNTS / name)
+    if len(training_text := read_table(TRAINING_TEXT)):
         log.warning("There is no unlabeled text, so the training text is clustered.")
-        count_bigrams(token_blocks([TRAINING_TEXT], None)).save(COUNTS / "train")
+        count_bigrams([training_text["text"]]).save(COUNTS / "train")
 
 
 if __name__ == "__main__":

@@ -1,24 +1,26 @@
-from pipeline.stage import CORPUS, FEATURES, KNOWLEDGE, STAGE_ONE_MODEL, STAGE_ONE_PREDICTIONS, run
-from tawny.base.files import read_table, write_table
+from itertools import chain
+
+from pipeline import stage
+from tawny.base.files import read_table, write_bytes
 from tawny.base.params import Params
-from tawny.bundle import Bundle, save_bundle
+from tawny.bundle import Bundle, pack
 from tawny.corpus.tables import Corpus
-from tawny.features.families import FAMILIES, knowledge_in_use
+from tawny.features.columns import honour_template
+from tawny.features.families import FAMILIES
 from tawny.features.knowledge import Knowledge
-from tawny.formats.folder import TRAIN
 from tawny.models.training import train_stage
+from tawny.models.unlabeled import text_for_em
 
 
 def main(params: Params) -> None:
-    corpus = Corpus.load(CORPUS)
-    tables = [read_table(FEATURES / f"{family}.parquet") for family in FAMILIES]
-    model, predicted = train_stage(
-        corpus, corpus.in_split(TRAIN), tables, params.crf, out_of_fold=True, threads=params.threads
-    )
-    knowledge = knowledge_in_use(Knowledge.load(KNOWLEDGE), params.features)
-    save_bundle(STAGE_ONE_MODEL, Bundle(params.text, params.features, knowledge, (model,)))
-    write_table(STAGE_ONE_PREDICTIONS, corpus.locate(predicted))
+    corpus, knowledge = Corpus.load(stage.CORPUS), Knowledge.load(stage.KNOWLEDGE)
+    params = honour_template(params, knowledge.template["line"].to_list())
+    tables = [read_table(stage.FEATURES / f"{family}.parquet") for family in FAMILIES]
+    text = text_for_em(list(chain(*stage.listed_files("unlabeled", params).values())), params)
+    trained = train_stage(corpus, tables, params, out_of_fold=params.two_stages, unlabeled=text)
+    trained.save_results(corpus, stage.STAGE_ONE)
+    write_bytes(stage.STAGE_ONE_MODEL, pack(Bundle(params, knowledge, (trained.model,))))
 
 
 if __name__ == "__main__":
-    run(main)
+    stage.run(main)

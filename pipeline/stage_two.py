@@ -1,28 +1,29 @@
+import shutil
+
 from pipeline import stage
-from tawny.base.files import read_table, write_table
+from tawny.base.files import read_table, write_bytes
 from tawny.base.params import Params
-from tawny.bundle import load_bundle, save_bundle
+from tawny.bundle import pack, unpack
 from tawny.corpus.tables import Corpus
+from tawny.features.columns import honour_template
 from tawny.features.families import FAMILIES
-from tawny.formats.folder import TRAIN
 from tawny.models.training import train_stage
 
 
 def main(params: Params) -> None:
-    bundle, predicted = load_bundle(stage.STAGE_ONE_MODEL), read_table(stage.STAGE_ONE_PREDICTIONS)
-    if params.features.aggregation:
+    bundle = unpack(stage.STAGE_ONE_MODEL.read_bytes(), stage.STAGE_ONE_MODEL)
+    if params.two_stages:
         corpus = Corpus.load(stage.CORPUS)
+        params = honour_template(params, bundle.knowledge.template["line"].to_list())
         tables = [read_table(stage.FEATURES / f"{family}.parquet") for family in FAMILIES]
         tables.append(read_table(stage.AGGREGATION))
-        model, predicted = train_stage(
-            corpus, corpus.in_split(TRAIN), tables, params.crf, out_of_fold=False
-        )
-        bundle, predicted = (
-            bundle._replace(stages=(*bundle.stages, model)),
-            corpus.locate(predicted),
-        )
-    save_bundle(stage.MODEL, bundle)
-    write_table(stage.FINAL_PREDICTIONS, predicted)
+        trained = train_stage(corpus, tables, params, out_of_fold=False)
+        trained.save_results(corpus, stage.FINAL)
+        bundle = bundle._replace(stages=(*bundle.stages, trained.model))
+    else:
+        no_model = shutil.ignore_patterns(stage.STAGE_ONE_MODEL.name)
+        shutil.copytree(stage.STAGE_ONE, stage.FINAL, ignore=no_model, dirs_exist_ok=True)
+    write_bytes(stage.MODEL, pack(bundle))
 
 
 if __name__ == "__main__":

@@ -1,27 +1,37 @@
 """Hashes the data folder's parts into manifests, so that a change reruns only what reads it."""
 
 import hashlib
-from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.stage import MANIFESTS, run
-from tawny.base.files import read_text, write_json, write_text
+from tawny.base.errors import TawnyError
+from tawny.base.files import read_text, write_json
 from tawny.base.params import Params
+from tawny.features.columns import honour_template, parse_template
 from tawny.formats.folder import survey
 
 
 def main(params: Params) -> None:
-    root = Path(params.data.dir)
-    folder = survey(root)
-
-    def hashes(paths: Sequence[Path]) -> dict[str, str]:
-        return {path.relative_to(root).as_posix(): _hash(path) for path in paths}
-
-    splits = {name: hashes(paths) for name, paths in folder.splits.items()}
-    write_json(MANIFESTS / "labelled.json", {"splits": splits, "alone": not folder.unlabeled})
-    write_json(MANIFESTS / "unlabeled.json", {n: hashes(p) for n, p in folder.unlabeled.items()})
-    write_json(MANIFESTS / "gazetteers.json", hashes(folder.gazetteers))
-    write_text(MANIFESTS / "about.txt", read_text(folder.about) if folder.about else "")
+    root, template_file = Path(params.data.dir), Path(params.features.template)
+    folder, template = survey(root), parse_template(read_text(template_file), template_file)
+    honour_template(params, template)
+    if params.train.em_rounds and not folder.unlabeled:
+        raise TawnyError(f"train.em_rounds needs text, and {root} has no unlabeled/")
+    manifests = {
+        "labelled": folder.splits,
+        "unlabeled": folder.unlabeled,
+        "clusters": {name: [path] for name, path in folder.clusters.items()},
+        "gazetteers": {"all": folder.gazetteers},
+    }
+    for manifest, groups in manifests.items():
+        hashes = {
+            name: {path.relative_to(root).as_posix(): _hash(path) for path in paths}
+            for name, paths in groups.items()
+        }
+        write_json(MANIFESTS / f"{manifest}.json", hashes)
+    write_json(MANIFESTS / "self-clustered.json", not (folder.unlabeled or folder.clusters))
+    write_json(MANIFESTS / "template.json", template)
+    write_json(MANIFESTS / "about.json", read_text(folder.about) if folder.about else "")
 
 
 def _hash(path: Path) -> str:

@@ -1,19 +1,21 @@
 """Named-entity recognition with Brown clusters and a two-stage CRF."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tawny.base.errors import TawnyError
 
 if TYPE_CHECKING:
-    from tawny.tagger import Entity, Tagger
+    from tawny.tagging.tagger import Entity, Tagger
+    from tawny.trainer import train
 
-__all__ = ["Entity", "Tagger", "TawnyError"]
+__all__ = ["Entity", "Tagger", "TawnyError", "train"]
+
+_HOMES = {"Entity": "tagging.tagger", "Tagger": "tagging.tagger", "train": "trainer"}
 
 
 def __getattr__(name: str) -> Any:
     # Deferred, so that `tawny --help` and the early pipeline stages do not load the models.
-    if name in ("Entity", "Tagger"):
-        from tawny import tagger
-
-        return getattr(tagger, name)
-    raise AttributeError(f"module 'tawny' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tawny' has no attribute {name!r}")
+    return getattr(import_module(f"tawny.{_HOMES[name]}"), name)

@@ -3,111 +3,131 @@
 import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Floats
 from tawny.base.errors import TawnyError
-from tawny.base.files import atomic_output, parquet_bytes
-from tawny.base.params import FeatureParams, TextParams
+from tawny.base.files import parquet_bytes
+from tawny.base.params import Params
 from tawny.corpus.schemes import Tagset
+from tawny.features.families import knowledge_in_use
 from tawny.features.knowledge import Knowledge
 from tawny.models.model import Model, free_transitions
 from tawny.models.vocabulary import Vocabulary
+from tawny.models.weights import Parameters, Weights, dense_weights
 
 FORMAT_VERSION = 1
 _MANIFEST = "tawny.json"
+# The settings that tagging reads. The template's lines are kept, but not its path.
+_KEPT: dict[str, Any] = {"text": True, "features": True, "model": True, "decode": True}
 
 
 class Bundle(NamedTuple):
-    text: TextParams
-    features: FeatureParams
+    params: Params
     knowledge: Knowledge
     stages: tuple[Model, ...]
 
 
-def save_bundle(path: Path, bundle: Bundle) -> None:
+def pack(bundle: Bundle) -> bytes:
     manifest = {
         "format_version": FORMAT_VERSION,
-        "text": bundle.text.model_dump(),
-        "features": bundle.features.model_dump(),
+        "params": bundle.params.model_dump(include=_KEPT),
         "stages": [_describe(model) for model in bundle.stages],
     }
-    with atomic_output(path) as file, zipfile.ZipFile(file, "w") as archive:
-
-        def add(name: str, data: bytes) -> None:
+    manifest["params"]["features"]["template"] = "stored" * bool(len(bundle.knowledge.template))  # type: ignore[index]
+    entries = {_MANIFEST: json.dumps(manifest, indent=2).encode()}
+    for name, table in knowledge_in_use(bundle.knowledge, bundle.params.features)._asdict().items():
+        entries[f"{name}.parquet"] = parquet_bytes(table)
+    for number, model in enumerate(bundle.stages, start=1):
+        entries |= {f"stage{number}/{name}": data for name, data in _entries(model).items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in entries.items():
             # A bare ZipInfo has a fixed date, so equal models are equal files.
             archive.writestr(zipfile.ZipInfo(name), data)
-
-        add(_MANIFEST, json.dumps(manifest, indent=2).encode())
-        for name, table in bundle.knowledge._asdict().items():
-            add(f"{name}.parquet", parquet_bytes(table))
-        for number, model in enumerate(bundle.stages, start=1):
-            names = pl.concat(
-                [pl.Series("name", dtype=pl.String), *model.vocabulary.names.values()]
-            )
-            add(f"stage{number}/names.parquet", parquet_bytes(names.to_frame()))
-            add(f"stage{number}/weights.npy", _npy(model.weights[:, : len(model.tagset.tags)]))
-            add(f"stage{number}/transitions.npy", _npy(model.transitions))
+    return buffer.getvalue()
 
 
-def load_bundle(path: Path) -> Bundle:
+def unpack(data: bytes, source: Path | str) -> Bundle:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format_version"] > FORMAT_VERSION:
                 raise TawnyError(
-                    f"{path}: this model has format {manifest['format_version']}, and this tawny "
-                    f"reads up to {FORMAT_VERSION}; upgrade tawny"
+                    f"{source}: this model has format {manifest['format_version']}, and this "
+                    f"tawny reads up to {FORMAT_VERSION}; upgrade tawny"
                 )
-            return Bundle(
-                TextParams(**manifest["text"]),
-                FeatureParams(**manifest["features"]),
-                Knowledge(
-                    *(pl.read_parquet(archive.read(f"{n}.parquet")) for n in Knowledge._fields)
-                ),
-                tuple(
-                    _read_stage(archive, f"stage{number}", stage)
-                    for number, stage in enumerate(manifest["stages"], start=1)
-                ),
+            params = Params.model_validate(manifest["params"])
+            tables = (pl.read_parquet(archive.read(f"{n}.parquet")) for n in Knowledge._fields)
+            stages = (
+                _read_stage(archive, f"stage{number}", stage, params)
+                for number, stage in enumerate(manifest["stages"], start=1)
             )
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+            return Bundle(params, Knowledge(*(table.rechunk() for table in tables)), tuple(stages))
+    except (TawnyError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, json, NumPy and polars each have errors of their own.
         raise TawnyError(
-            f"{path}: not a tawny model, or one that is cut short or damaged"
+            f"{source}: not a tawny model, or one that is cut short or damaged"
         ) from error
 
 
 def _describe(model: Model) -> dict[str, Any]:
-    return {
-        "scheme": model.tagset.scheme,
-        "types": model.tagset.types,
-        "columns": {column: len(names) for column, names in model.vocabulary.names.items()},
-    }
+    columns = {column: len(names) for column, names in model.vocabulary.names.items()}
+    return {"types": model.tagset.types, "columns": columns}
 
 
-def _npy(array: Floats) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return buffer.getvalue()
+def _entries(model: Model) -> dict[str, bytes]:
+    (values, offsets, tags, _), transitions = model.parameters
+    arrays: dict[str, Any] = {"transitions": transitions, "prior": model.prior}
+    if len(offsets):
+        arrays |= {"values": values, "offsets": offsets, "tags": tags}
+    else:
+        used = values.any(axis=1)
+        arrays |= {"values": values[used, : len(model.tagset.tags)], "used": used}
+    names = pl.concat([pl.Series("name", dtype=pl.String), *model.vocabulary.names.values()])
+    entries = {"names.parquet": parquet_bytes(names.to_frame("name"))}
+    for name, array in arrays.items():
+        np.save(buffer := io.BytesIO(), array)
+        entries[f"{name}.npy"] = buffer.getvalue()
+    return entries
 
 
-def _read_stage(archive: zipfile.ZipFile, folder: str, stage: dict[str, Any]) -> Model:
-    tagset = Tagset(stage["scheme"], tuple(stage["types"]))
-    rest, names = pl.read_parquet(archive.read(f"{folder}/names.parquet"))["name"].rechunk(), {}
-    for column, count in stage["columns"].items():
-        names[column], rest = rest[:count], rest[count:]
-    vocabulary = Vocabulary(names)
-
+def _read_stage(archive: zipfile.ZipFile, folder: str, stage: Any, params: Params) -> Model:
     def array(name: str) -> Any:
         return np.load(io.BytesIO(archive.read(f"{folder}/{name}.npy")))
 
-    # Kernels do not check their indices, so the stored arrays must fill ones of the right shape.
-    transitions = free_transitions(tagset)
-    transitions[:] = array("transitions")
-    weights = np.zeros((len(vocabulary), transitions.shape[1]), np.float32)
-    weights[:, : len(tagset.tags)] = array("weights")
-    return Model(tagset, vocabulary, weights, transitions)
+    tagset = Tagset(params.model.scheme, tuple(stage["types"]))
+    rest, names = pl.read_parquet(archive.read(f"{folder}/names.parquet"))["name"].rechunk(), {}
+    for column, count in stage["columns"].items():
+        names[column], rest = rest[:count], rest[count:]
+    vocabulary = Vocabulary(names, len(tagset.tags))
+
+    # Kernels do not check their indices, so every array is held to its shape here.
+    transitions, prior = (
+        free_transitions(tagset, params.model.order),
+        np.empty((2, *[len(tagset.types)] * 2)),
+    )
+    transitions[:], prior[:] = array("transitions"), array("prior")
+    width = transitions.shape[1]
+    if f"{folder}/used.npy" in archive.namelist():
+        weights = dense_weights(np.zeros((len(vocabulary), width), np.float32))
+        weights.values[array("used"), : vocabulary.tags] = array("values")
+    else:
+        weights = Weights(array("values"), array("offsets"), array("tags"), width)
+        _check_sparse(weights, vocabulary)
+    return Model(params.model.kind, tagset, vocabulary, Parameters(weights, transitions), prior)
+
+
+def _check_sparse(weights: Weights, vocabulary: Vocabulary) -> None:
+    values, offsets, tags, _ = weights
+    if not (
+        offsets.shape == (len(vocabulary) + 1,)
+        and values.shape == (1, offsets[-1]) == (1, *tags.shape)
+        and (np.diff(offsets, prepend=0) >= 0).all()
+        and ((tags >= 0) & (tags < vocabulary.tags)).all()
+    ):
+        raise ValueError("the sparse weights do not fit the vocabulary")

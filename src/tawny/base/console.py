@@ -15,10 +15,16 @@ log = logging.getLogger("tawny")
 SECONDS_BETWEEN_LOG_LINES = 5.0
 
 
+class _Printer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # sys.stderr is looked up each time, because a progress bar swaps it to stay below the text.
+        print(record.getMessage(), file=sys.stderr)
+
+
 @contextmanager
 def talking_to_user() -> Iterator[None]:
     """Show notes and progress, and turn the user's failures into a message and an exit code."""
-    handler = logging.StreamHandler(sys.stderr)
+    handler = _Printer()
     level = log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
@@ -36,6 +42,17 @@ def talking_to_user() -> Iterator[None]:
         sys.exit(130)
     finally:
         log.removeHandler(handler)
+        log.setLevel(level)
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Show warnings alone."""
+    level = log.level
+    log.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
         log.setLevel(level)
 
 

@@ -4,6 +4,7 @@ import io
 import json
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,7 +21,7 @@ PARQUET_ROWS_PER_GROUP = 2**18
 
 def files_under(path: Path) -> list[Path]:
     """The file itself, or a folder's files at any depth, in order of name."""
-    if not path.is_dir():
+    if not stat.S_ISDIR(path.stat().st_mode):  # A wrong path fails here, before any long work.
         return [path]
     return [file for entry in entries_of(path) for file in files_under(entry)]
 
@@ -52,13 +53,22 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     """A whole file, plain or compressed, with its line ends as they are."""
     with path.open("rb") as file, decompressed(file, path) as stream:
         data = stream.read()
-    if not data:
-        return ""
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = encoding or chardet.detect(data, encoding_era=era, max_bytes=len(data))["encoding"]
-    if encoding is None:
-        raise TawnyError(f"{path}: this is a binary file, not text")
-    return decode(data, encoding, path)
+    return decode_file(data, encoding, path)
+
+
+def chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """Whatever has arrived, so that a slow pipe is answered as it goes."""
+    return iter(lambda: stream.read1(2**19), b"")  # type: ignore[attr-defined]
+
+
+def decode_file(data: bytes, encoding: str | None, source: Path | str) -> str:
+    """Decode a whole file, which is enough to tell its encoding by."""
+    if data and not encoding:
+        era = chardet.EncodingEra.MODERN_WEB
+        encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data))["encoding"]
+        if encoding is None:
+            raise TawnyError(f"{source}: this is a binary file, not text")
+    return decode(data, encoding or "utf-8", source)
 
 
 def decode(data: bytes, encoding: str, source: Path | str) -> str:
@@ -99,9 +109,13 @@ def atomic_output(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_bytes(path: Path, data: bytes) -> None:
     with atomic_output(path) as file:
-        file.write(text.encode())
+        file.write(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -120,8 +134,7 @@ def parquet_bytes(table: pl.DataFrame) -> bytes:
 
 
 def write_table(path: Path, table: pl.DataFrame) -> None:
-    with atomic_output(path) as file:
-        file.write(parquet_bytes(table))
+    write_bytes(path, parquet_bytes(table))
 
 
 def read_table(path: Path) -> pl.DataFrame:

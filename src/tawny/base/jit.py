@@ -5,6 +5,7 @@ runs each queued experiment in a new folder, so it would compile every time, or 
 """
 
 import hashlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -24,7 +25,7 @@ def fingerprint(package: Path = Path(__file__).parents[1]) -> str:
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if b"@kernel" in source or b"@intrinsic" in source:
+        if re.search(rb"@(leaf_kernel|kernel|intrinsic)", source):
             digest.update(source)
     return digest.hexdigest()[:20]
 
@@ -46,7 +47,20 @@ class ContentLocator(UserProvidedCacheLocator):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Kernels release the GIL, so a thread pool runs them in parallel."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    return _compile(function, _nrt=True)
+
+
+def leaf_kernel(function: Function) -> Function:
+    """A kernel that neither makes nor returns an array, compiled without reference counting.
+
+    Numba counts references, atomically, each time an array is taken out of a tuple. In a small
+    function that costs more than the work.
+    """
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     others = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{ContentLocator.__name__}"
     try:

@@ -1,14 +1,27 @@
 """The `tawny` command. Each command imports the library only once it runs, to keep --help quick."""
 
-from cyclopts import App
+from collections.abc import Callable
+
+from cyclopts import App, Parameter
 
 from tawny.base.console import talking_to_user
+from tawny.cli.check import check
 from tawny.cli.cluster import cluster
+from tawny.cli.convert import convert
+from tawny.cli.explain import explain
+from tawny.cli.init import init
+from tawny.cli.score import score
 from tawny.cli.tag import tag
+from tawny.cli.train import train
 
-app = App(name="tawny", help="Named-entity recognition with Brown clusters and a two-stage CRF.")
-app.command(cluster)
-app.command(tag)
+app = App(
+    name="tawny",
+    help="Named-entity recognition with Brown clusters and a two-stage CRF.",
+    default_parameter=Parameter(negative=()),
+)
+_COMMANDS: list[Callable[..., None]] = [init, check, convert, cluster, train, tag, score, explain]
+for position, command in enumerate(_COMMANDS):
+    app.command(command, sort_key=position)
 
 
 def main(arguments: list[str] | None = None) -> None:

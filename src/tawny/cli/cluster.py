@@ -1,11 +1,9 @@
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from tawny.base.console import log
 from tawny.base.errors import TawnyError
-from tawny.base.params import Params, parse_params
+from tawny.base.params import Params
+from tawny.base.validation import parse_params
 from tawny.cli.options import Output, Threads, check_output, emit, use_threads
 
 _DEFAULTS = Params()
@@ -17,7 +15,7 @@ def cluster(
     *,
     clusters: int = _DEFAULTS.brown.clusters,
     min_count: int = _DEFAULTS.brown.min_count,
-    pretokenized: Annotated[bool, Parameter(negative="")] = False,
+    pretokenized: bool = False,
     encoding: str = _DEFAULTS.data.unlabeled_encoding,
     threads: Threads = 0,
     output: Output = None,
@@ -33,7 +31,8 @@ def cluster(
     """
     use_threads(threads)
     from tawny.base.files import files_under
-    from tawny.clusters import brown, counts, quality, stream, tree
+    from tawny.clusters import brown, counts, quality, stream
+    from tawny.clusters.paths import format_paths
 
     settings = {
         "brown": {"clusters": clusters, "min_count": min_count},
@@ -48,7 +47,7 @@ def cluster(
     paths = brown.cluster(counted, params.brown).paths()
     if paths.is_empty():
         raise TawnyError(f"no word occurs {min_count} times; give more text or a lower --min-count")
-    emit([tree.format_paths(paths)], output)
+    emit([format_paths(paths)], output)
     log.info(
         "%(words)d words in %(clusters)d clusters, with an AMI of %(ami).4f bits",
         quality.quality(counted, paths),

@@ -1,20 +1,27 @@
-import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from tawny.base.params import parse_params
-from tawny.cli.options import Output, Threads, check_output, emit, use_threads
+from cyclopts import Parameter
+
+from tawny.base.errors import TawnyError
+from tawny.base.params import Decoder, Scheme
+from tawny.base.validation import changed
+from tawny.cli import options
+from tawny.cli.options import NO_SETTINGS, Output, OutputFormat, Settings, Threads
 
 
 def tag(
     model: Path,
-    file: Path | None = None,
     /,
-    *,
-    to: Literal["jsonl", "conll", "muc"] = "jsonl",
-    format: Literal["text", "conll", "muc"] | None = None,
-    encoding: str | None = None,
+    *files: Annotated[Path, Parameter(show_default=False)],
+    to: OutputFormat = "jsonl",
+    scheme: Scheme | None = None,
+    split: Literal["none", "lines", "paragraphs"] = "none",
+    decoder: Decoder | None = None,
+    beam: int | None = None,
+    nbest: int | None = None,
+    settings: Settings = NO_SETTINGS,
     threads: Threads = 0,
     output: Output = None,
 ) -> None:
@@ -22,29 +29,39 @@ def tag(
 
     Args:
         model: A model file, such as data/models/tagger.tawny.
-        file: The input; standard input by default. Raw text is one document.
+        files: Files or folders; standard input by default.
         to: The format to write.
-        format: The input's format, if its content should not decide.
-        encoding: The input's encoding. By default a file's is detected, and a pipe is UTF-8.
+        scheme: The tag scheme of --to conll. It is bio, or plain for a model of plain labels.
+        split: Make each line, or each run of lines between blank ones, a document of raw text.
+        decoder: The decoder, in place of the model's own.
+        beam: The width of the beam.
+        nbest: Also give each sentence's n best readings, in JSONL. This uses the beam.
     """
-    use_threads(threads)
-    from tawny.base.files import decode, read_text
-    from tawny.corpus.tables import span_table
-    from tawny.formats.reading import detect_format, parse
-    from tawny.formats.writing import WRITERS
-    from tawny.tagger import Tagger
+    options.use_threads(threads)
+    from tawny.formats.inputs import Inputs
+    from tawny.formats.writing import write
+    from tawny.tagging.stages import tagged
+    from tawny.tagging.tagger import Tagger
 
-    parse_params({"data": {"unlabeled_encoding": encoding or "utf-8"}}, "options")
-    file = None if str(file) == "-" else file
-    check_output(output, [model, file])
-    tagger = Tagger.load(model)
-    source = file or "standard input"
-    text = (
-        read_text(file, encoding)
-        if file
-        else decode(sys.stdin.buffer.read(), encoding or "utf-8", source)
+    paths = [file for file in files if str(file) != "-"]
+    options.check_output(output, [model, *paths])
+    raw = settings.format == "text"
+    flags = {"decode.decoder": decoder or ("beam" if nbest or beam else None)}
+    changes = (replace(settings, format=None) if raw else settings).changes(
+        flags | {"decode.beam": beam or (max(nbest, 10) if nbest else None), "decode.nbest": nbest}
     )
-    corpus = parse(text, format or detect_format(text), source, tagger.bundle.text)
-    predicted = tagger.predict(corpus)
-    spans = span_table(predicted).with_columns(predicted["confidence"])
-    emit(WRITERS[to](replace(corpus, spans=spans)), output)
+    for key in changes:
+        if not key.startswith(("decode.", "read.", "text.")):
+            raise TawnyError(
+                f"{key} is fixed by training; tag takes decode, read and text settings"
+            )
+    if nbest and to != "jsonl":
+        raise TawnyError("--nbest works with --to jsonl")
+    if decoder not in (None, "beam"):
+        changes.setdefault("decode.nbest", 1)
+    tagger = Tagger.load(model)
+    bundle = tagger.bundle._replace(params=changed(tagger.bundle.params, changes))
+    plain = bundle.params.model.scheme == "plain"
+    batches = Inputs(bundle.params, tagger.labels, split, raw).batches(paths)
+    results = (tagged(bundle, batch) for batch in batches)
+    options.emit(write(results, to, scheme or ("plain" if plain else "bio")), output)

@@ -13,7 +13,7 @@ import polars as pl
 from tawny.base.arrays import Floats, Ints
 from tawny.base.console import progress
 from tawny.base.errors import TawnyError
-from tawny.base.jit import kernel
+from tawny.base.jit import kernel, leaf_kernel
 from tawny.base.params import ClusterParams
 from tawny.clusters.counts import Counts
 from tawny.clusters.losses import Table, empty_table, fold, row_losses, set_cell
@@ -79,7 +79,7 @@ def _text(occurrences: Ints, bigrams: pl.DataFrame) -> Text:
     return Text(occurrences, offsets, left, right, kept["count"].to_numpy().astype(np.uint32))
 
 
-@kernel
+@leaf_kernel
 def _slot(forest: Forest, word: int) -> int:
     leader = forest.leader
     while leader[word] != word:
@@ -101,7 +101,7 @@ def _admit(text: Text, table: Table, forest: Forest, word: int) -> int:
     return int(slot)
 
 
-@kernel
+@leaf_kernel
 def _merge(
     table: Table, bounds: Bounds, forest: Forest, s: int, t: int, loss: float, step: int
 ) -> None:
@@ -136,7 +136,7 @@ def _admit_words(
         _merge(table, bounds, forest, s, t, loss, word - clusters)
 
 
-@kernel
+@leaf_kernel
 def _merge_remaining(table: Table, bounds: Bounds, forest: Forest, first_step: int) -> None:
     for step in range(first_step, len(forest.parent) - 1):
         s, t, loss = cheapest_pair(table, bounds, np.inf)

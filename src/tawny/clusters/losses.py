@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Floats, Ints
-from tawny.base.jit import kernel
+from tawny.base.jit import leaf_kernel
 
 TABULATED = 2**16
 
@@ -44,18 +44,18 @@ def empty_table(slots: int) -> Table:
     )
 
 
-@kernel
+@leaf_kernel
 def f(f_table: Floats, count: int) -> float:
     x = np.uint64(count)
     return f_table[x] if x < np.uint64(TABULATED) else x * log(x)
 
 
-@kernel
+@leaf_kernel
 def g(f_table: Floats, x: int, y: int) -> float:
     return f(f_table, x + y) - f(f_table, x) - f(f_table, y)
 
 
-@kernel
+@leaf_kernel
 def _loss(table: Table, s: int, t: int, g_sum: float) -> float:
     """loss(s,t) from the sum of g over every u, in which s and t themselves must be replaced."""
     cells, f_table = table.cells, table.f_table
@@ -67,7 +67,7 @@ def _loss(table: Table, s: int, t: int, g_sum: float) -> float:
     return spread + table.mass[t] * (log_joint - table.log_size[t]) - gain
 
 
-@kernel
+@leaf_kernel
 def pair_loss(table: Table, s: int, t: int) -> float:
     """loss(s,t), in O(S)."""
     cells, f_table = table.cells, table.f_table
@@ -78,7 +78,7 @@ def pair_loss(table: Table, s: int, t: int) -> float:
     return _loss(table, s, t, rows + columns - table.f_sum[s] - table.f_sum[t])
 
 
-@kernel
+@leaf_kernel
 def row_losses(table: Table, s: int, losses: Floats) -> None:
     """Set losses[t] = loss(s,t) for every t, in O(kS) when s has k neighbours."""
     cells, f_table, slots = table.cells, table.f_table, len(losses)
@@ -95,7 +95,7 @@ def row_losses(table: Table, s: int, losses: Floats) -> None:
         losses[t] = _loss(table, s, t, losses[t]) if t != s and table.size[t] else np.inf
 
 
-@kernel
+@leaf_kernel
 def add_loss_shares(table: Table, s: int, t: int, shares: Floats) -> None:
     """Add to shares[u] the part of loss(s,t) that arises next to cluster u. No part is negative."""
     cells, f_table = table.cells, table.f_table
@@ -107,7 +107,7 @@ def add_loss_shares(table: Table, s: int, t: int, shares: Floats) -> None:
             shares[u] += x * spread_s + y * spread_t - (g(f_table, x, y) if x else 0.0)
 
 
-@kernel
+@leaf_kernel
 def set_cell(table: Table, s: int, t: int, count: int) -> None:
     """Set N[s,t], with the sums that depend on it."""
     before = table.cells[0, s, t]
@@ -118,7 +118,7 @@ def set_cell(table: Table, s: int, t: int, count: int) -> None:
         table.f_sum[slot] += f_change
 
 
-@kernel
+@leaf_kernel
 def fold(table: Table, s: int, t: int) -> None:
     """Move the counts of s into t, and leave s empty."""
     cells = table.cells

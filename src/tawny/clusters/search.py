@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Floats
-from tawny.base.jit import kernel
+from tawny.base.jit import leaf_kernel
 from tawny.clusters.losses import Table, add_loss_shares, pair_loss
 
 # Losses this close are a tie. Without it, rounding would have tied pairs computed over and over.
@@ -36,7 +36,7 @@ def empty_bounds(slots: int) -> Bounds:
     return Bounds(np.full((slots, slots), np.inf), np.full(slots, -np.inf), np.zeros(slots))
 
 
-@kernel
+@leaf_kernel
 def _reset_floor(bounds: Bounds, s: int) -> None:
     """Give s half of its row's lowest bound, and lower the other floors where they must yield."""
     stored, drift, floor = bounds
@@ -51,7 +51,7 @@ def _reset_floor(bounds: Bounds, s: int) -> None:
     floor[s] = own
 
 
-@kernel
+@leaf_kernel
 def enter(bounds: Bounds, s: int, losses: Floats) -> None:
     """Bring slot s into the search, with its exact losses [S]."""
     bounds.drift[s] = 0.0
@@ -61,7 +61,7 @@ def enter(bounds: Bounds, s: int, losses: Floats) -> None:
     _reset_floor(bounds, s)
 
 
-@kernel
+@leaf_kernel
 def allow_for_merge(table: Table, bounds: Bounds, s: int, t: int, loss: float) -> None:
     """Keep the bounds true through the folding of s into t, which has yet to happen."""
     before = bounds.drift[t]
@@ -70,7 +70,7 @@ def allow_for_merge(table: Table, bounds: Bounds, s: int, t: int, loss: float) -
     bounds.drift[s] = -np.inf
 
 
-@kernel
+@leaf_kernel
 def cheapest_pair(table: Table, bounds: Bounds, to_beat: float) -> tuple[int, int, float]:
     """The cheapest pair in the search with its loss, or (-1, -1, to_beat) if none is cheaper."""
     stored, drift, floor = bounds

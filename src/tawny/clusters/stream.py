@@ -26,7 +26,7 @@ def token_blocks(
     """The files' tokens in their plain form or, without `params`, as they stand between spaces."""
     with progress("Counting bigrams", sum(path.stat().st_size for path in paths)) as advance:
         for path in paths:
-            for text in _text_blocks(path, encoding, advance):
+            for text in text_blocks(path, encoding, advance):
                 block = pl.Series([text])
                 if params is None:
                     yield block.str.extract_all(f"[^{re.escape(_BLANKS)}]+").explode().drop_nulls()
@@ -34,7 +34,7 @@ def token_blocks(
                     yield per_type(split_words(block, params), plain)
 
 
-def _text_blocks(path: Path, encoding: str, advance: Callable[[int], None]) -> Iterator[str]:
+def text_blocks(path: Path, encoding: str, advance: Callable[[int], None]) -> Iterator[str]:
     """Pieces of the file's text that end at white space, however long its lines are."""
     decoder = codecs.getincrementaldecoder(encoding)()
     rest, lines, position = "", 0, 0

@@ -42,8 +42,3 @@ class Tree:
     def load(cls, path: Path) -> "Tree":
         table = read_table(path)
         return cls(table.drop("clusters"), table["clusters"][0] if len(table) else 0)
-
-
-def format_paths(paths: pl.DataFrame) -> str:
-    """wcluster's format: bits, word and count, separated by tabs."""
-    return paths.write_csv(separator="\t", include_header=False, quote_style="never")

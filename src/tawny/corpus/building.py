@@ -33,6 +33,8 @@ class Document(NamedTuple):
 
 def from_texts(documents: Sequence[Document], params: TextParams) -> Corpus:
     """Tokenise and split into sentences. Both kinds of boundary give way to the spans."""
+    # Half a surrogate pair is no Unicode text. A question mark keeps the offsets.
+    documents = [d._replace(text=d.text.encode(errors="replace").decode()) for d in documents]
     # Offsets below run through all the documents, as though their texts were joined.
     bases = np.cumsum([0, *(len(document.text) for document in documents)])
     placed = list(zip(documents, bases.tolist(), strict=False))
@@ -66,6 +68,7 @@ def from_texts(documents: Sequence[Document], params: TextParams) -> Corpus:
         document=owner,
         sentence=np.cumsum(opens_sentence[:-1]) - 1,
         line=_source_lines(placed, starts),
+        extra=None,
     )
     rows = [(document.id, "", document.text) for document in documents]
     return Corpus(
@@ -76,7 +79,7 @@ def from_texts(documents: Sequence[Document], params: TextParams) -> Corpus:
 
 
 def from_tokens(ids: Sequence[str], tokens: pl.DataFrame, spans: pl.DataFrame) -> Corpus:
-    """Give `tokens` (`document`, `sentence`, `text`, `line`) a text, with a sentence a line."""
+    """Give `tokens` (`document`, `sentence`, `text`, `line`, `extra`) a text: a sentence a line."""
     length = pl.col("text").str.len_chars().cast(pl.Int64)
     tokens = tokens.with_columns(end=(length + 1).cum_sum().over("document") - 1)
     tokens = tokens.with_columns(start=pl.col("end") - length)

@@ -18,6 +18,7 @@ PREFIXES: dict[Scheme, str] = {
     "bio": "BIIB",
     "bioes": "BIES",
     "bilou": "BILU",
+    "plain": "UUUU",  # Every token is a span, and there is no O.
 }
 OPENING, CONTINUING = ("B", "I", "M"), ("I", "M", "E", "L")
 
@@ -43,9 +44,18 @@ def read_spans(tags: Sequence[str], codes: Ints, sentence_offsets: Ints) -> pl.D
     )
 
 
+def touching(spans: pl.DataFrame, sentence_offsets: Ints) -> Bools:
+    """Whether each span comes straight after one of its own type, in the same sentence."""
+    follows = (pl.col("first") == pl.col("stop").shift()) & (
+        pl.col("label") == pl.col("label").shift()
+    )
+    inside = ~np.isin(spans["first"].to_numpy(), sentence_offsets)
+    return spans.select(follows.fill_null(False)).to_series().to_numpy() & inside
+
+
 @dataclass(frozen=True)
 class Tagset:
-    """The tags of some entity types in one scheme. Tag 0 is O."""
+    """The tags of some entity types in one scheme: O, and then each type's tags."""
 
     scheme: Scheme
     types: tuple[str, ...]
@@ -56,12 +66,13 @@ class Tagset:
 
     @cached_property
     def tags(self) -> list[str]:
-        return ["O", *(f"{prefix}-{label}" for label in self.types for prefix in self._prefixes)]
+        named = [f"{prefix}-{label}" for label in self.types for prefix in self.prefixes]
+        return ["O"] * self._outside + named
 
     @cached_property
     def type_of_tag(self) -> Ints:
         """Each tag's index in `types`, and -1 for O."""
-        return (np.arange(len(self.tags)) - 1) // len(self._prefixes)
+        return (np.arange(len(self.tags)) - self._outside) // len(self.prefixes)
 
     @cached_property
     def joins(self) -> Bools:
@@ -83,7 +94,7 @@ class Tagset:
             allowed = self._same_type | ~self._has(("B",))
         elif self.scheme == "bio":
             allowed = self.joins | ~self._has(CONTINUING)
-        elif self.scheme != "io":
+        elif self.scheme in ("bioes", "bilou"):
             allowed = self.joins | (~self._has(OPENING)[:, None] & ~self._has(CONTINUING))
         return allowed
 
@@ -95,16 +106,14 @@ class Tagset:
         first, stop = spans["first"].to_numpy(), spans["stop"].to_numpy()
         types = self.type_codes(spans)
         begin, inner, last, only = (
-            1 + types * len(self._prefixes) + self._prefixes.index(prefix)
+            self._outside + types * len(self.prefixes) + self.prefixes.index(prefix)
             for prefix in PREFIXES[self.scheme]
         )
-        codes = np.zeros(sentence_offsets[-1], np.int32)
+        codes = np.zeros(sentence_offsets[-1], np.int64)
         codes[ranges(first, stop)] = np.repeat(inner, stop - first)
         if self.scheme == "iob1":
-            touching = (self.type_of_tag[codes[first - 1]] == types) & ~np.isin(
-                first, sentence_offsets
-            )
-            codes[first[touching]] = begin[touching]
+            after_its_like = touching(spans, sentence_offsets)
+            codes[first[after_its_like]] = begin[after_its_like]
         else:
             codes[stop - 1] = last
             codes[first] = np.where(stop - first == 1, only, begin)
@@ -114,7 +123,11 @@ class Tagset:
         return read_spans(self.tags, codes, sentence_offsets)
 
     @property
-    def _prefixes(self) -> list[str]:
+    def _outside(self) -> int:
+        return int(self.scheme != "plain")
+
+    @property
+    def prefixes(self) -> list[str]:
         return list(dict.fromkeys(PREFIXES[self.scheme]))
 
     @property

@@ -1,14 +1,17 @@
 """A corpus: tables of documents, tokens and spans. Spans are the truth; tags derive from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from tawny.base.arrays import Bools, Ints, offsets_of
 from tawny.base.files import read_table, write_table
+
+TRAIN, DEV, TEST = "train", "dev", "test"
 
 DOCUMENTS = pl.Schema({"id": pl.String(), "split": pl.String(), "text": pl.String()})
 TOKENS = pl.Schema(
@@ -19,6 +22,7 @@ TOKENS = pl.Schema(
         "start": pl.Int64(),  # characters of the document's text; the end is exclusive
         "end": pl.Int64(),
         "line": pl.Int64(),  # of the source file
+        "extra": pl.List(pl.String()),  # a column file's other cells, without the tag
     }
 )
 SPANS = pl.Schema(
@@ -28,21 +32,48 @@ SPANS = pl.Schema(
         "label": pl.String(),
         "optional": pl.Boolean(),  # MUC's STATUS="OPT"
         "alt": pl.String(),  # MUC's ALT
-        "nested": pl.Boolean(),  # inside another span: kept, but neither learnt nor scored
+        "overlapped": pl.Boolean(),  # by a longer span: kept, but neither learnt nor scored
     }
 )
 
 
+class Note(NamedTuple):
+    """Something that a reader had to decide or to mend."""
+
+    kind: str
+    source: str
+    line: int
+    detail: str
+
+
 def span_table(spans: pl.DataFrame) -> pl.DataFrame:
-    """Complete a table of `first`, `stop` and `label`, and sort it with outer spans first."""
+    """Complete a table of `first`, `stop` and `label`, and sort it."""
     defaults = {"optional": False, "alt": None}
-    return (
-        spans.with_columns(
-            pl.lit(value).alias(name) for name, value in defaults.items() if name not in spans
-        )
-        .sort("first", "stop", descending=[False, True], maintain_order=True)
-        .with_columns(nested=pl.col("first") < pl.col("stop").cum_max().shift(fill_value=0))
-        .select(pl.col(name).cast(dtype) for name, dtype in SPANS.items())
+    spans = spans.with_columns(
+        pl.lit(value).alias(name) for name, value in defaults.items() if name not in spans
+    ).sort("first", "stop", descending=[False, True], maintain_order=True)
+    overlapped = _overlapped(spans["first"].to_numpy(), spans["stop"].to_numpy())
+    return spans.with_columns(overlapped=overlapped).select(SPANS.names()).cast(SPANS)
+
+
+def _overlapped(first: Ints, stop: Ints) -> Bools:
+    """Where sorted spans overlap, the one with most tokens wins, and of equals the earliest."""
+    lost = np.zeros(len(first), bool)
+    if (first[1:] < stop[:-1]).any():
+        taken = np.zeros(stop.max(), bool)
+        for span in np.argsort(first - stop, kind="stable").tolist():
+            # A winner is no shorter than this span, so it would cover one of its ends.
+            lost[span] = taken[first[span]] or taken[stop[span] - 1]
+            if not lost[span]:
+                taken[first[span] : stop[span]] = True
+    return lost
+
+
+def select_spans(spans: pl.DataFrame, keep: Bools) -> pl.DataFrame:
+    """The spans of the marked tokens, numbered as those are among themselves."""
+    moved = pl.Series(np.cumsum(~keep)).gather(spans["first"])
+    return spans.with_columns(pl.col("first", "stop") - moved).filter(
+        keep[spans["first"].to_numpy()]
     )
 
 
@@ -51,14 +82,16 @@ class Corpus:
     documents: pl.DataFrame
     tokens: pl.DataFrame
     spans: pl.DataFrame
+    notes: tuple[Note, ...] = ()
+    alternatives: pl.DataFrame | None = None  # once tagged: as in Predictions
 
     @property
     def sentence_offsets(self) -> Ints:
         return offsets_of(self.tokens["sentence"].to_numpy())
 
     @property
-    def outer_spans(self) -> pl.DataFrame:
-        return self.spans.filter(~pl.col("nested"))
+    def flat_spans(self) -> pl.DataFrame:
+        return self.spans.filter(~pl.col("overlapped"))
 
     @property
     def splits(self) -> list[str]:
@@ -82,13 +115,10 @@ class Corpus:
     def select(self, keep: Bools) -> "Corpus":
         """The corpus of the marked tokens, which must make up whole sentences."""
         tokens = self.tokens.filter(keep)
-        moved = pl.Series(np.cumsum(~keep)).gather(self.spans["first"])
         return Corpus(
             self.documents.gather(tokens["document"].unique(maintain_order=True)),
             tokens.with_columns(pl.col("document", "sentence").rle_id().cast(pl.Int64)),
-            self.spans.with_columns(pl.col("first", "stop") - moved).filter(
-                keep[self.spans["first"].to_numpy()]
-            ),
+            select_spans(self.spans, keep),
         )
 
     def counts(self) -> dict[str, int]:
@@ -97,7 +127,7 @@ class Corpus:
             "sentences": self.tokens["sentence"].n_unique(),
             "tokens": len(self.tokens),
             "entities": len(self.spans),
-            "nested": int(self.spans["nested"].sum()),
+            "overlapped": int(self.spans["overlapped"].sum()),
         }
 
     def counts_by_split(self) -> dict[str, dict[str, int]]:
@@ -134,4 +164,14 @@ def concatenate(corpora: Sequence[Corpus]) -> Corpus:
         pl.concat([DOCUMENTS.to_frame(), *(corpus.documents for corpus in corpora)]).rechunk(),
         pl.concat(token_tables).rechunk(),
         pl.concat(span_tables).rechunk(),
+        tuple(note for corpus in corpora for note in corpus.notes),
     )
+
+
+def documents_with_spans(corpus: Corpus) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
+    """Each document's id, its text, and its located spans as dictionaries."""
+    spans = corpus.locate(corpus.flat_spans)
+    cuts = spans["document"].to_numpy().searchsorted(np.arange(len(corpus.documents) + 1))
+    rows = spans.to_dicts()
+    for number, (name, text) in enumerate(corpus.documents.select("id", "text").iter_rows()):
+        yield name, text, rows[cuts[number] : cuts[number + 1]]

@@ -5,41 +5,122 @@ The tags before a step are its context (g, i): i is the previous tag, and g the 
 always 0 in a first-order chain. Both start at the edge.
 """
 
+from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
 
-from tawny.base.arrays import Floats
-from tawny.base.jit import kernel
+from tawny.base.arrays import Floats, Ints
+from tawny.base.jit import kernel, leaf_kernel
 
 
 class Lattice(NamedTuple):
     """Scores for T tokens. Rows are padded to a width W > tags, for vector instructions."""
 
-    scores: Floats  # [T, W], float32
+    # Slot 0 holds a token's own scores. If there are more, slot 1 + i is added after tag i.
+    scores: Floats  # [T, slots, W], float32
     transitions: Floats  # [G, W, W], float64; minus infinity where forbidden; G is 1 or tags + 1
     tags: int
+    normalised: bool  # whether each step is a distribution over tags, as in MaxEnt
 
 
 @kernel
 def sentence(lattice: Lattice, first: int, stop: int) -> Lattice:
-    return Lattice(lattice.scores[first:stop], lattice.transitions, lattice.tags)
+    scores, transitions, tags, normalised = lattice
+    return Lattice(scores[first:stop], transitions, tags, normalised)
 
 
-@kernel
+@leaf_kernel
 def older(lattice: Lattice, i: int) -> int:
     """What the context keeps of the previous tag i after one more step."""
     return i if len(lattice.transitions) > 1 else 0
 
 
-@kernel
+@leaf_kernel
 def next_scores(lattice: Lattice, t: int, g: int, i: int, out: Floats) -> None:
     """Set out[j] to the score of tag j, the edge included, at step t in context (g, i)."""
-    scores, transitions, edge = lattice.scores, lattice.transitions, lattice.tags
+    scores, transitions, edge, normalised = lattice
     if t == len(scores):
-        out[:edge] = -np.inf
+        for j in range(edge):
+            out[j] = -np.inf
         out[edge] = transitions[g, i, edge]
         return
     for j in range(edge):
-        out[j] = scores[t, j] + transitions[g, i, j]
+        out[j] = scores[t, 0, j] + transitions[g, i, j]
     out[edge] = -np.inf
+    if scores.shape[1] > 1:
+        for j in range(edge):
+            out[j] += scores[t, 1 + i, j]
+    if normalised:
+        top, total = -np.inf, 0.0
+        for j in range(edge):
+            top = max(top, out[j])
+        for j in range(edge):
+            total += exp(out[j] - top) if out[j] > -np.inf else 0.0
+        log_total = top + log(total)
+        for j in range(edge):
+            out[j] -= log_total
+
+
+@leaf_kernel
+def choice_scores(lattice: Lattice, t: int, g: int, i: int, out: Floats) -> None:
+    """`next_scores` for a search that cannot go back: the last token's include the final step."""
+    next_scores(lattice, t, g, i, out)
+    if t == len(lattice.scores) - 1:
+        for j in range(lattice.tags):
+            out[j] += lattice.transitions[older(lattice, i), j, lattice.tags]
+
+
+@leaf_kernel
+def _raw_score(lattice: Lattice, t: int, g: int, i: int, j: int) -> float:
+    scores, score = lattice.scores, lattice.transitions[g, i, j]
+    if t < len(scores):
+        score += scores[t, 0, j]
+        score += scores[t, 1 + i, j] if scores.shape[1] > 1 else 0.0
+    return score
+
+
+@leaf_kernel
+def path_score(lattice: Lattice, path: Ints, first: int, stop: int, buffer: Floats) -> float:
+    """The score of one sentence's path, over the steps from `first` to `stop`."""
+    edge, total = lattice.tags, 0.0
+    for t in range(first, min(stop, len(path) + 1)):
+        g = older(lattice, path[t - 2] if t >= 2 else edge)
+        i = path[t - 1] if t >= 1 else edge
+        j = path[t] if t < len(path) else edge
+        if lattice.normalised:
+            next_scores(lattice, t, g, i, buffer)
+        total += buffer[j] if lattice.normalised else _raw_score(lattice, t, g, i, j)
+    return total
+
+
+@leaf_kernel
+def count_move(
+    score_counts: Floats,
+    transition_counts: Floats,
+    t: int,
+    move: tuple[int, int, int],
+    count: float,
+) -> None:
+    """Add to the cells, shaped as a lattice's, that the move (g, i, j) at step t draws on."""
+    _, i, j = move
+    transition_counts[move] += count
+    if t < len(score_counts):
+        score_counts[t, 0, j] += count
+        if score_counts.shape[1] > 1:
+            score_counts[t, 1 + i, j] += count
+
+
+@leaf_kernel
+def count_path(
+    lattice: Lattice, path: Ints, count: float, score_counts: Floats, transition_counts: Floats
+) -> float:
+    """`count_move` along one sentence's path. Returns the sum of those cells in the lattice."""
+    edge, total = lattice.tags, 0.0
+    g, i = older(lattice, edge), edge
+    for t in range(len(path) + 1):
+        j = path[t] if t < len(path) else edge
+        count_move(score_counts, transition_counts, t, (g, i, j), count)
+        total += _raw_score(lattice, t, g, i, j)
+        g, i = older(lattice, i), j
+    return total

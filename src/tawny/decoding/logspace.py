@@ -1,4 +1,4 @@
-"""Forward-backward on logarithms: slower than `scaled`, and exact for scores of any size."""
+"""Forward-backward on logarithms: slower than `scaled`, and exact for any lattice."""
 
 from math import exp
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from tawny.base.arrays import Bools, Floats
 from tawny.base.jit import kernel
-from tawny.decoding.lattice import Lattice, next_scores, older
+from tawny.decoding.lattice import Lattice, count_move, next_scores, older
 
 
 class Logs(NamedTuple):
@@ -36,8 +36,8 @@ def step_forward(lattice: Lattice, t: int, before: Floats, permitted: Bools) -> 
 
 
 @kernel
-def log_messages(lattice: Lattice, transition_counts: Floats) -> Logs:
-    """Run both passes on one sentence, and add its expected transitions to the counts [G, W, W]."""
+def log_messages(lattice: Lattice, marginals: Floats, transition_counts: Floats) -> Logs:
+    """Run both passes on one sentence, and add the expected use of each score and transition."""
     length, (groups, width, _), edge = len(lattice.scores), lattice.transitions.shape, lattice.tags
     alpha = np.full((length + 2, groups, width), -np.inf)
     alpha[0, older(lattice, edge), edge] = 0.0
@@ -61,7 +61,9 @@ def log_messages(lattice: Lattice, transition_counts: Floats) -> Logs:
                 next_scores(lattice, t, g, i, scores)
                 for j in range(edge + 1):
                     onward = scores[j] + beta[t + 1, older(lattice, i), j]
-                    if onward > -np.inf:
-                        beta[t, g, i] = np.logaddexp(beta[t, g, i], onward)
-                        transition_counts[g, i, j] += exp(alpha[t, g, i] + onward - log_partition)
+                    if onward == -np.inf:
+                        continue
+                    beta[t, g, i] = np.logaddexp(beta[t, g, i], onward)
+                    probability = exp(alpha[t, g, i] + onward - log_partition)
+                    count_move(marginals, transition_counts, t, (g, i, j), probability)
     return Logs(alpha, beta, log_partition)

@@ -13,29 +13,35 @@ from tawny.decoding.scaled import can_scale, scaled_messages
 
 @kernel
 def expectations(lattice: Lattice, marginals: Floats, transition_counts: Floats) -> float:
-    """One sentence's log partition function. Sets marginals [n, W] and adds to counts [G, W, W]."""
-    length, groups = len(lattice.scores), len(lattice.transitions)
-    marginals[:] = 0.0
-    if can_scale(lattice):
-        alpha, beta, log_scale = scaled_messages(lattice, transition_counts)
-        for t in range(length):
-            for row in range((t + 1) * groups, (t + 2) * groups):
-                for j in range(lattice.tags):
-                    marginals[t, j] += alpha[row, j] * beta[row, j]
-        return float(log_scale[-1])
-    alpha, beta, log_partition = log_messages(lattice, transition_counts)
-    for t in range(length):
-        for g in range(groups):
+    """One sentence's log partition function. Adds the expected use of each score and transition."""
+    if not can_scale(lattice):
+        return log_messages(lattice, marginals, transition_counts).log_partition
+    alpha, beta, log_scale = scaled_messages(lattice, transition_counts)
+    groups = len(lattice.transitions)
+    for t in range(len(marginals)):
+        for row in range((t + 1) * groups, (t + 2) * groups):
             for j in range(lattice.tags):
-                marginals[t, j] += exp(alpha[t + 1, g, j] + beta[t + 1, g, j] - log_partition)
-    return log_partition
+                marginals[t, 0, j] += alpha[row, j] * beta[row, j]
+    return log_scale[-1]
+
+
+@kernel
+def all_expectations(lattice: Lattice, sentence_offsets: Ints) -> tuple[Floats, Floats, Floats]:
+    """Each sentence's log partition function, the marginals, and the expected transitions."""
+    marginals, counts = np.zeros_like(lattice.scores), np.zeros_like(lattice.transitions)
+    log_partitions = np.empty(len(sentence_offsets) - 1)
+    for s in range(len(log_partitions)):
+        first, stop = sentence_offsets[s], sentence_offsets[s + 1]
+        chain = sentence(lattice, first, stop)
+        log_partitions[s] = expectations(chain, marginals[first:stop], counts)
+    return log_partitions, marginals, counts
 
 
 @kernel
 def _logs(lattice: Lattice) -> Logs:
     unused_counts = np.zeros_like(lattice.transitions)
     if not can_scale(lattice):
-        return log_messages(lattice, unused_counts)
+        return log_messages(lattice, np.zeros_like(lattice.scores), unused_counts)
     alpha, beta, log_scale = scaled_messages(lattice, unused_counts)
     groups, width, _ = lattice.transitions.shape
     for row in range(len(alpha)):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Floats
-from tawny.base.jit import kernel
+from tawny.base.jit import kernel, leaf_kernel
 from tawny.base.simd import add_row, dot_rows
 from tawny.decoding.lattice import Lattice, older
 
@@ -27,24 +27,28 @@ class Scaled(NamedTuple):
     log_scale: Floats  # [n + 2]: what to add to log(alpha); the last is the log partition function
 
 
-@kernel
+@leaf_kernel
 def _transition_range(lattice: Lattice) -> tuple[float, float]:
     low, high = np.inf, -np.inf
-    scores = lattice.transitions.ravel()
-    for k in range(len(scores)):
-        if scores[k] > -np.inf:
-            low, high = min(low, scores[k]), max(high, scores[k])
+    transitions, size = lattice.transitions, lattice.tags + 1
+    for g in range(len(transitions)):
+        for i in range(size):
+            for j in range(size):
+                if transitions[g, i, j] > -np.inf:
+                    low, high = min(low, transitions[g, i, j]), max(high, transitions[g, i, j])
     return low, high
 
 
-@kernel
+@leaf_kernel
 def can_scale(lattice: Lattice) -> bool:
     scores = lattice.scores
+    if lattice.normalised or scores.shape[1] > 1:
+        return False
     low, high = _transition_range(lattice)
     for t in range(len(scores)):
-        least = most = scores[t, 0]
+        least = most = scores[t, 0, 0]
         for j in range(lattice.tags):
-            least, most = min(least, scores[t, j]), max(most, scores[t, j])
+            least, most = min(least, scores[t, 0, j]), max(most, scores[t, 0, j])
         if most - least + high - low > MAX_SPREAD:
             return False
     return high - low <= MAX_SPREAD
@@ -70,9 +74,9 @@ def scaled_messages(lattice: Lattice, transition_counts: Floats) -> Scaled:
         top = -np.inf if t < length else 0.0
         if t < length:
             for j in range(edge):
-                top = max(top, scores[t, j])
+                top = max(top, scores[t, 0, j])
             for j in range(edge):
-                emit[t, j] = exp(scores[t, j] - top)
+                emit[t, j] = exp(scores[t, 0, j] - top)
         now, then = t * groups, (t + 1) * groups
         for g in range(groups):
             for i in range(edge + 1):

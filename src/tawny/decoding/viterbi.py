@@ -4,15 +4,18 @@ import numpy as np
 
 from tawny.base.arrays import Ints
 from tawny.base.jit import kernel
+from tawny.decoding.history import History, add_history
 from tawny.decoding.lattice import Lattice, next_scores, older, sentence
 
 
 @kernel
-def viterbi(lattice: Lattice, sentence_offsets: Ints) -> Ints:
-    """The tag of each token [T]."""
-    path = np.empty(len(lattice.scores), np.int32)
+def viterbi(lattice: Lattice, sentence_offsets: Ints, history: History) -> Ints:
+    """The tag of each token [T]. The lattice is left holding the history of earlier sentences."""
+    path = np.empty(len(lattice.scores), np.int64)
     for s in range(len(sentence_offsets) - 1):
         first, stop = sentence_offsets[s], sentence_offsets[s + 1]
+        for t in range(first, stop):
+            add_history(lattice, history, path, t, first)
         best_path(sentence(lattice, first, stop), path[first:stop])
     return path
 

@@ -1,4 +1,4 @@
-"""What features know beyond the document: word clusters, usual spellings and gazetteers."""
+"""What features know beyond the document: word clusters, usual spellings, gazetteers, templates."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,11 +13,12 @@ CAPITAL = r"^[\p{Lu}\p{Lt}]"
 
 
 class Knowledge(NamedTuple):
-    """Each table is sorted by its first column, for `find`."""
+    """The look-up tables are each sorted by their first column, for `find`."""
 
     clusters: pl.DataFrame  # word, then a column `bits.NAME` for each clustering
     cases: pl.DataFrame  # lower, spelling (the commonest), capitalised (a share)
     gazetteer: pl.DataFrame  # phrase (a `phrase_key`), lists
+    template: pl.DataFrame  # line (of a CRF++ template)
 
     def save(self, folder: Path) -> None:
         for name, table in self._asdict().items():
@@ -29,7 +30,9 @@ class Knowledge(NamedTuple):
 
 
 def gather_knowledge(
-    clusterings: Mapping[str, pl.DataFrame], gazetteers: Sequence[Path]
+    clusterings: Mapping[str, pl.DataFrame],
+    gazetteers: Sequence[Path],
+    template: Sequence[str] = (),
 ) -> Knowledge:
     """Index clusterings (`bits`, `word`, `count`) and gazetteer files (a phrase a line)."""
     counts = pl.concat(
@@ -43,7 +46,8 @@ def gather_knowledge(
     for name, paths in clusterings.items():
         bits = paths.select("word", pl.col("bits").alias(f"bits.{name}"))
         clusters = clusters.join(bits, on="word", how="left")
-    return Knowledge(clusters.sort("word"), _cases(counts), _gazetteer(gazetteers))
+    lines = pl.DataFrame({"line": template}, {"line": pl.String})
+    return Knowledge(clusters.sort("word"), _cases(counts), _gazetteer(gazetteers), lines)
 
 
 def phrase_key(texts: pl.Series) -> pl.Series:

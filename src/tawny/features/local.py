@@ -27,11 +27,13 @@ def local_features(words: pl.DataFrame) -> pl.DataFrame:
         return pl.concat_str(parts, separator=" ")
 
     return words.select(
-        "word",
+        pl.col("word").alias("word@-1..1"),
         masked.alias("lower@-2..2"),
         shape.alias("shape@-2..2"),
         bigram_before=joined(neighbour(masked, -1), masked),
         bigram_after=joined(masked, neighbour(masked, 1)),
+        word_before_shape=joined(neighbour(masked, -1), shape),
+        shape_word_after=joined(shape, neighbour(masked, 1)),
         shape_trigram=joined(neighbour(shape, -1), shape, neighbour(shape, 1)),
         case_context=joined(
             pl.when("headline").then(pl.lit("headline")).otherwise(pl.lit("prose")),

@@ -3,6 +3,7 @@
 import polars as pl
 
 from tawny.base.arrays import per_type
+from tawny.base.console import log
 from tawny.corpus.partition import scopes
 from tawny.corpus.tokenizer import plain
 from tawny.features.knowledge import CAPITAL
@@ -14,13 +15,22 @@ def word_table(tokens: pl.DataFrame, window: int) -> pl.DataFrame:
     `headline` marks sentences without a small letter, whose capitals tell nothing.
     """
     return (
-        tokens.select("sentence", scope=scopes(tokens, window))
+        tokens.select("sentence", "extra", scope=scopes(tokens, window))
         .hstack(per_type(tokens["text"], _forms))
         .with_columns(
             opens=pl.col("sentence").is_first_distinct(),
             headline=~pl.col("has_small").any().over("sentence"),
         )
     )
+
+
+def note_windows(tokens: pl.DataFrame, window: int) -> None:
+    if long_documents := (tokens["document"].unique_counts() > window).sum():
+        log.info(
+            "Documents, or files without document marks, of more than %d tokens: %d. "
+            "Non-local features see them in windows of about that size (features.window).",
+            *(window, long_documents),
+        )
 
 
 def neighbour(value: pl.Expr, offset: int) -> pl.Expr:

@@ -1,14 +1,15 @@
 """What a data folder holds. Its entries are known by their names."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tawny.base.console import log
 from tawny.base.errors import TawnyError
 from tawny.base.files import entries_of, files_under
+from tawny.corpus.tables import DEV, TEST, TRAIN
 
-TRAIN, DEV, TEST = "train", "dev", "test"
 ABOUT = "ABOUT.txt"
 
 _SPLIT_WORDS = {
@@ -23,6 +24,7 @@ _LOOSE_TEXT = "text"
 class DataFolder:
     splits: dict[str, list[Path]]  # train, dev, test and test-NAME, in that order
     unlabeled: dict[str, list[Path]]
+    clusters: dict[str, Path]  # ready-made paths files
     gazetteers: list[Path]
     about: Path | None
 
@@ -31,11 +33,37 @@ def is_further_test(split: str) -> bool:
     return split.startswith(f"{TEST}-")
 
 
+def is_data_folder(path: Path) -> bool:
+    return path.is_dir() and any(_words(entry) == {TRAIN} for entry in entries_of(path))
+
+
+def is_annotated_text(path: Path) -> bool:
+    """Whether this is the text of a brat .ann file beside it."""
+    return path.suffix == ".txt" and path.with_suffix(".ann").exists()
+
+
+def with_texts(paths: list[Path]) -> list[Path]:
+    """The files, and the text of each brat file among them."""
+    return sorted({*paths, *(path.with_suffix(".txt") for path in paths if path.suffix == ".ann")})
+
+
+def name_clusterings(paths: Sequence[Path]) -> dict[str, Path]:
+    """Each paths file by its own name, or by its folder's if it is just `paths`."""
+    named: dict[str, Path] = {}
+    for path in paths:
+        name = path.absolute().parent.name if path.name == "paths" else path.name
+        name = name.removesuffix(".gz").removesuffix(".paths")
+        named[name if name not in named else f"{name}-{len(named) + 1}"] = path
+    return named
+
+
 def survey(folder: Path) -> DataFolder:
     if not folder.is_dir():
         raise TawnyError(f"{folder}: the data folder (data.dir) is not a folder")
     entries: dict[str, Path] = {}
     for entry in entries_of(folder):
+        if is_annotated_text(entry):
+            continue
         role = _role(entry)
         if role is None:
             log.warning("%s is not used: its name is not that of a split", entry)
@@ -51,8 +79,11 @@ def survey(folder: Path) -> DataFolder:
     splits = [name for name in (TRAIN, DEV, TEST) if name in entries]
     splits += sorted(filter(is_further_test, entries))
     return DataFolder(
-        splits={split: files_under(entries[split]) for split in splits},
+        splits={split: with_texts(files_under(entries[split])) for split in splits},
         unlabeled=_corpora(entries["unlabeled"]) if "unlabeled" in entries else {},
+        clusters=name_clusterings(
+            files_under(entries["clusters"]) if "clusters" in entries else []
+        ),
         gazetteers=files_under(entries["gazetteers"]) if "gazetteers" in entries else [],
         about=entries.get(ABOUT),
     )
@@ -62,14 +93,20 @@ def _role(entry: Path) -> str | None:
     name = entry.name.lower()
     if entry.name == ABOUT:
         return ABOUT
-    if name in ("unlabeled", "unlabelled", "gazetteers"):
+    if name in ("unlabeled", "unlabelled", "clusters", "gazetteers"):
         return name.replace("ll", "l")
     if is_further_test(name):
         return f"{TEST}-{(entry.name if entry.is_dir() else entry.name.split('.')[0])[5:]}"
-    splits = {_SPLIT_WORDS[word] for word in re.findall("[a-z]+", name) if word in _SPLIT_WORDS}
+    splits = _words(entry)
     if len(splits) > 1:
         raise TawnyError(f"{entry}: the name could mean {' or '.join(sorted(splits))}; rename it")
     return splits.pop() if splits else None
+
+
+def _words(entry: Path) -> set[str]:
+    """The splits that an entry's name mentions."""
+    words = re.findall("[a-z]+", entry.name.lower())
+    return {_SPLIT_WORDS[word] for word in words if word in _SPLIT_WORDS}
 
 
 def _corpora(unlabeled: Path) -> dict[str, list[Path]]:

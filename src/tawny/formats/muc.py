@@ -9,12 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from tawny.base.errors import TawnyError, excerpt
-from tawny.base.params import TextParams
+from tawny.base.params import Params
 from tawny.corpus.building import Document, Span, from_texts
-from tawny.corpus.tables import Corpus
+from tawny.corpus.tables import Corpus, documents_with_spans
 from tawny.corpus.tokenizer import has_token
 
 _ATTRIBUTE = r"""([\w.-]+)\s*=\s*(?:"([^"<]*)"|'([^'<]*)'|([^\s"'<>]+))"""
@@ -39,7 +37,7 @@ def looks_like_muc(text: str) -> bool:
     return bool(_ENTITY_TAG.search(text) or _DOCUMENT_TAG.search(text))
 
 
-def read_muc(text: str, source: Path | str, params: TextParams) -> Corpus:
+def read_muc(text: str, source: Path | str, params: Params) -> Corpus:
     text = _LINE_END.sub("\n", text)
     parser = _Parser(source)
     position = 0
@@ -51,15 +49,14 @@ def read_muc(text: str, source: Path | str, params: TextParams) -> Corpus:
         position = markup.end()
     parser.add_text(text[position:])
     parser.add_tag("DOC", closing=True, attributes="")
-    return from_texts(parser.documents, params)
+    return from_texts(parser.documents, params.text)
 
 
 def write_muc(corpus: Corpus) -> Iterator[str]:
-    spans = corpus.locate(corpus.outer_spans).partition_by("document", as_dict=True)
-    for number, (name, text) in enumerate(corpus.documents.select("id", "text").iter_rows()):
+    for name, text, spans in documents_with_spans(corpus):
         yield f"<DOC>\n<DOCID> {_escape(name)} </DOCID>\n<TEXT>\n"
         position = 0
-        for span in spans.get((number,), pl.DataFrame()).iter_rows(named=True):
+        for span in spans:
             element = _ELEMENTS.get(span["label"], "ENAMEX")
             status = "OPT" if span["optional"] else None
             attributes = "".join(

@@ -1,27 +1,27 @@
-"""The labelled files of a data folder as one corpus, with each document in a split."""
+"""Labelled files as one corpus, with each document in a split."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tawny.base.console import log
 from tawny.base.errors import TawnyError
-from tawny.base.params import TextParams
+from tawny.base.params import Params
 from tawny.corpus.partition import folds
-from tawny.corpus.tables import Corpus, concatenate
-from tawny.formats.folder import DEV, TRAIN
-from tawny.formats.reading import read_labelled
+from tawny.corpus.tables import DEV, TRAIN, Corpus, concatenate
+from tawny.formats.reading import read_labelled, report_notes
 
 
-def read_splits(files: Mapping[str, Sequence[Path]], text: TextParams, dev_share: float) -> Corpus:
-    corpora = {split: read_labelled(paths, text) for split, paths in files.items()}
+def read_splits(files: Mapping[str, Sequence[Path]], params: Params, *, cut_dev: bool) -> Corpus:
+    corpora = {split: read_labelled(paths, params) for split, paths in files.items()}
     for split, corpus in corpora.items():
+        report_notes(corpus.notes)
         where = ", ".join(map(str, files[split][:3])) or "no files"
         if corpus.tokens.is_empty():
             raise TawnyError(f"the {split} split is empty ({where})")
         if split == TRAIN and corpus.spans.is_empty():
             raise TawnyError(f"the {split} split has no entities to learn from ({where})")
-    if DEV not in corpora:
-        corpora = _cut_dev(corpora.pop(TRAIN), dev_share) | corpora
+    if cut_dev and DEV not in corpora:
+        corpora = _cut_dev(corpora.pop(TRAIN), params.data.dev_share) | corpora
     return concatenate([corpus.as_split(split) for split, corpus in corpora.items()])
 
 

@@ -7,43 +7,58 @@ import numpy as np
 import polars as pl
 
 from tawny.base.arrays import Ints, distinct
-from tawny.base.console import log
 from tawny.base.errors import TawnyError, excerpt
-from tawny.base.params import Scheme
+from tawny.base.params import Params, Scheme
 from tawny.corpus.schemes import Tagset, read_spans
+from tawny.corpus.tables import Note
 
 PREFIXED = r"^[BIMELSU]-\S"
 UNTYPED = "ENTITY"
+BARE_LABELS, REPAIRED = "bare labels", "repaired tag"
 
 
 def spans_of_tags(
-    tags: pl.Series, lines: pl.Series, sentence_offsets: Ints, source: Path | str
-) -> pl.DataFrame:
-    written, codes = distinct(tags)
-    names = _with_prefixes(written.to_list())
-    for code, name in enumerate(names):
-        if name is None:
+    tokens: pl.DataFrame, sentence_offsets: Ints, source: Path | str, params: Params
+) -> tuple[pl.DataFrame, list[Note]]:
+    """`tokens` has each token's `tag` and `line`."""
+    distinct_tags, codes = distinct(tokens["tag"])
+    numbered = {str(number): name for number, name in enumerate(params.read.tag_names)}
+    written = [numbered.get(tag, tag) for tag in distinct_tags]
+    if params.model.scheme == "plain":
+        return read_spans([f"U-{tag}" for tag in written], codes, sentence_offsets), []
+
+    names = _with_prefixes(written)
+    if None in names:
+        tag, line = (
+            written[names.index(None)],
+            tokens["line"][int(np.argmax(codes == names.index(None)))],
+        )
+        cause = f"{excerpt(tag)} is not a tag; expected the letter O or one like B-PER"
+        if all(tag.isdecimal() for tag in written):
             cause = (
-                f"{excerpt(written[code])} is not a tag; expected the letter O or one like B-PER"
+                "integer tags need their names: list them in order, as in "
+                "--tag-names O,B-PER,I-PER or read.tag_names"
             )
-            raise TawnyError.at(source, lines[int(np.argmax(codes == code))], cause)
+        raise TawnyError.at(source, line, cause)
     known = [name for name in names if name is not None]
     spans = read_spans(known, codes, sentence_offsets)
+    if any(name == f"I-{tag}" for name, tag in zip(known, written, strict=True)):
+        detail = "labels without B- or I- are read as IO; for POS tags, use the plain scheme"
+        return spans, [Note(BARE_LABELS, str(source), tokens["line"][0], detail)]
+
+    found = np.array([name[0].replace("M", "I") for name in known])[codes]
 
     def irregular(scheme: Scheme) -> Ints:
         tagset = Tagset.of(spans, scheme)
-        expected = np.array([tag[0] for tag in tagset.tags])[tagset.encode(spans, sentence_offsets)]
-        found = np.array([name[0].replace("M", "I") for name in known])[codes]
-        return np.flatnonzero(expected != found)
+        prefixes = np.array([tag[0] for tag in tagset.tags])
+        return np.flatnonzero(prefixes[tagset.encode(spans, sentence_offsets)] != found)
 
     schemes: tuple[Scheme, ...] = ("bio", "iob1", "bioes", "bilou")
     scheme, repairs = min(((s, irregular(s)) for s in schemes), key=lambda pair: len(pair[1]))
-    if len(repairs):
-        log.warning(
-            "%s, line %d: the first of %d tags that break the %s scheme; read as conlleval would",
-            *(source, lines[int(repairs[0])], len(repairs), scheme.upper()),
-        )
-    return spans
+    return spans, [
+        Note(REPAIRED, str(source), line, f"{tag} breaks {scheme.upper()}; read as conlleval would")
+        for line, tag in tokens.select("line", "tag").gather(repairs).rows()
+    ]
 
 
 def _with_prefixes(tags: list[str]) -> list[str | None]:

@@ -1,75 +1,125 @@
 """Training one stage, with out-of-fold predictions for the stage after it."""
 
 import os
+import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Bools, Ints, offsets_of
-from tawny.base.console import progress
-from tawny.base.params import CrfParams
+from tawny.base.arrays import Bools, offsets_of
+from tawny.base.console import log, progress
+from tawny.base.errors import TawnyError
+from tawny.base.files import write_json, write_table
+from tawny.base.params import DecodeParams, Params
 from tawny.corpus.partition import folds
 from tawny.corpus.schemes import Tagset
-from tawny.corpus.tables import Corpus
-from tawny.decoding.spans import PREDICTIONS
-from tawny.models.adagrad import Examples, fit
-from tawny.models.design import build_design
-from tawny.models.model import Model, free_transitions
-from tawny.models.vocabulary import Vocabulary
+from tawny.corpus.tables import DEV, TRAIN, Corpus
+from tawny.decoding.predictions import Predictions
+from tawny.features.words import word_table
+from tawny.models.examples import Dataset
+from tawny.models.fit import Task, fit_model, planned_rounds
+from tawny.models.fitting.rounds import Point
+from tawny.models.model import Model
 
 _MAIN = -1
 
 
+class Stage(NamedTuple):
+    model: Model
+    predictions: Predictions  # for the whole corpus
+    log: dict[str, Any]  # the learning curve, and why it ends
+
+    def save_results(self, corpus: Corpus, folder: Path) -> None:
+        write_table(folder / "predictions.parquet", corpus.locate(self.predictions.spans))
+        write_table(folder / "nbest.parquet", corpus.locate(self.predictions.alternatives))
+        write_json(folder / "training.json", self.log)
+
+
 def train_stage(
     corpus: Corpus,
-    training: Bools,
     tables: Sequence[pl.DataFrame],
-    params: CrfParams,
+    params: Params,
     *,
     out_of_fold: bool,
-    threads: int = 0,
-) -> tuple[Model, pl.DataFrame]:
-    """Fit a model to the `training` tokens, and predict for the whole corpus.
-
-    With `out_of_fold`, each training document is predicted by a model that has not seen it.
-    """
-    spans = corpus.outer_spans
-    spans = spans.filter(training[spans["first"].to_numpy()])
-    tagset, vocabulary = Tagset.of(spans, params.scheme), Vocabulary.of(tables, training)
-    design = build_design(tables, corpus.tokens["sentence"], vocabulary)
-    examples = Examples(design, tagset.encode(spans, design.sentence_offsets), len(tagset.tags))
+    unlabeled: Dataset | None = None,
+) -> Stage:
+    """With `out_of_fold`, each training document is predicted by a model that has not seen it."""
+    data = Dataset(word_table(corpus.tokens, params.features.window), tables, corpus.flat_spans)
+    training, dev = corpus.in_split(TRAIN), corpus.in_split(DEV)
+    task = Task(
+        _tagset(data, training, params), params, data.select(dev) if dev.any() else None, unlabeled
+    )
+    if params.model.kind == "hmm":
+        log.info("The hmm emits words alone, so it has one stage and uses no other feature family.")
+    if params.train.patience and not task.dev:
+        raise TawnyError("train.patience stops on dev F1, so it needs a dev split (--dev)")
 
     # Which model predicts each token: a fold's, or the main one, which learns from all folds.
     predictor = np.full(len(training), _MAIN)
-    if out_of_fold:
-        predictor[training] = folds(corpus.tokens.filter(training), params.folds)
-    firsts = design.sentence_offsets[:-1]
-    lessons = {
-        fold: np.flatnonzero((training & ((predictor != fold) | (fold == _MAIN)))[firsts])
-        for fold in sorted({_MAIN, *np.unique(predictor).tolist()})
-    }
+    if (
+        out_of_fold
+        and (fold := folds(corpus.tokens.filter(training), params.train.folds))[0] != fold[-1]
+    ):
+        predictor[training] = fold
+    jobs = sorted({_MAIN, *np.unique(predictor).tolist()})
+    abandoned = threading.Event()
 
-    def train(fold: int) -> tuple[Model | None, list[pl.DataFrame]]:
-        transitions = free_transitions(tagset)
-        start = np.zeros((len(vocabulary), transitions.shape[1]), np.float32), transitions
-        model = Model(tagset, vocabulary, *fit(examples, lessons[fold], start, params, advance))
-        predictions = [model.predict_range(design, *run) for run in _runs(predictor, fold)]
-        return model if fold == _MAIN else None, predictions
+    def train(job: int) -> Stage:
+        def report(point: Point) -> None:
+            if abandoned.is_set():
+                raise CancelledError
+            advance(1)
+            if job == _MAIN:
+                dev_f1 = "" if point.dev_f1 is None else f", dev F1 {point.dev_f1:.2f}"
+                log.info("  round %d: objective %.4f%s", point.round, point.objective, dev_f1)
 
-    task = f"Training {len(lessons)} CRFs" if out_of_fold else "Training a CRF"
-    total = params.epochs * sum(map(len, lessons.values()))
-    workers = threads or os.cpu_count()
-    with progress(task, total) as advance, ThreadPoolExecutor(workers) as pool:
-        results = list(pool.map(train, lessons))
-    model = results[0][0]
-    assert model is not None
-    parts = [part for _, predictions in results for part in predictions]
-    return model, pl.concat([PREDICTIONS.to_frame(), *parts]).sort("first")
+        lessons = training if job == _MAIN else training & (predictor != job)
+        watches_dev = job == _MAIN or params.train.patience
+        own_task = task if watches_dev else task._replace(dev=None)
+        model, (_, curve, reason) = fit_model(data.select(lessons), own_task, report)
+        advance(planned_rounds(params) - len(curve))
+        if job == _MAIN:
+            log.info("  stopped: %s", reason)
+        predictions = _predict(model, data, predictor == job, params.decode)
+        return Stage(model, predictions, {"curve": [p._asdict() for p in curve], "stopped": reason})
+
+    title = f"Training the {params.model.kind}" + (
+        f" and {len(jobs) - 1} folds" if jobs[1:] else ""
+    )
+    workers = params.threads or os.cpu_count()
+    with (
+        progress(title, len(jobs) * planned_rounds(params)) as advance,
+        ThreadPoolExecutor(workers) as pool,
+    ):
+        try:
+            stages = pool.map(train, jobs)
+            main = next(stages)
+            parts = [main.predictions, *(stage.predictions for stage in stages)]
+        finally:
+            abandoned.set()
+    return main._replace(predictions=Predictions.join([(0, part) for part in parts]))
 
 
-def _runs(predictor: Ints, fold: int) -> list[tuple[int, int]]:
-    edges = offsets_of(predictor - _MAIN).tolist()
-    return [run for run in pairwise(edges) if predictor[run[0]] == fold]
+def _tagset(data: Dataset, training: Bools, params: Params) -> Tagset:
+    spans = data.spans.filter(training[data.spans["first"].to_numpy()])
+    if params.model.scheme == "plain" and len(spans) != training.sum():
+        raise TawnyError(
+            "the plain scheme needs a label on each token; "
+            "labelled spans work with io, iob1, bio, bioes and bilou"
+        )
+    return Tagset.of(spans, params.model.scheme)
+
+
+def _predict(model: Model, data: Dataset, chosen: Bools, params: DecodeParams) -> Predictions:
+    runs = [run for run in pairwise(offsets_of(chosen.astype(int)).tolist()) if chosen[run[0]]]
+    return Predictions.join(
+        [
+            (a, model.predict(data.words[a:b], [table[a:b] for table in data.tables], params))
+            for a, b in runs
+        ]
+    )

@@ -5,44 +5,40 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tawny.corpus.tables import Corpus
-from tawny.formats.folder import TRAIN, is_further_test
-
-
-class Comparison(NamedTuple):
-    gold: pl.DataFrame
-    predicted: pl.DataFrame
+from tawny.base.arrays import Bools
+from tawny.corpus.tables import TRAIN, Corpus, select_spans
+from tawny.formats.folder import is_further_test
+from tawny.scoring.measures import Comparison
 
 
 class SplitKey(NamedTuple):
-    """A split's gold spans, renamed to the training data's types."""
-
-    documents: pl.Series
-    gold: pl.DataFrame
+    inside: Bools  # which of the whole corpus's tokens are the split's
+    corpus: Corpus
+    gold: pl.DataFrame  # renamed to the training data's types
     left_out: list[str]
 
     def compare(self, predicted: pl.DataFrame) -> Comparison:
-        """Pair with located predictions for the whole corpus."""
+        """Pair with the predictions for the whole corpus."""
         scored = ~pl.col("label").is_in(self.left_out)
-        inside = pl.col("document").is_in(self.documents.implode())
-        return Comparison(self.gold.filter(scored), predicted.filter(inside, scored))
+        sides = self.gold.filter(scored), select_spans(predicted, self.inside).filter(scored)
+        return Comparison(self.corpus.tokens, self.corpus.sentence_offsets, *sides)
 
 
 def split_keys(corpus: Corpus, synonyms: Mapping[str, str]) -> dict[str, SplitKey]:
     """Only a further test set leaves types out: those that it or the training data lack."""
-    spans = corpus.locate(corpus.outer_spans)
-    split_of_span = corpus.documents["split"].gather(spans["document"])
-    trained = set(spans.filter(split_of_span == TRAIN)["label"])
-    spans = spans.with_columns(pl.col("label").replace(_renaming(synonyms, trained)))
+    trained = set(select_spans(corpus.flat_spans, corpus.in_split(TRAIN))["label"])
     keys = {}
     for split in corpus.splits:
-        gold = spans.filter(split_of_span == split)
+        inside = corpus.in_split(split)
+        part = corpus.select(inside)
+        gold = renamed(part.flat_spans, synonyms, trained)
         left_out = sorted(trained ^ set(gold["label"])) if is_further_test(split) else []
-        documents = (corpus.documents["split"] == split).arg_true().cast(pl.Int64)
-        keys[split] = SplitKey(documents, gold, left_out)
+        keys[split] = SplitKey(inside, part, gold, left_out)
     return keys
 
 
-def _renaming(synonyms: Mapping[str, str], trained: Collection[str]) -> dict[str, str]:
+def renamed(spans: pl.DataFrame, synonyms: Mapping[str, str], own: Collection[str]) -> pl.DataFrame:
+    """Give a type that is not among `own` its synonym that is."""
     pairs = [*synonyms.items(), *((second, first) for first, second in synonyms.items())]
-    return {other: own for other, own in pairs if own in trained and other not in trained}
+    names = {other: name for other, name in pairs if name in own and other not in own}
+    return spans.with_columns(pl.col("label").replace(names))

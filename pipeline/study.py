@@ -1,0 +1,40 @@
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from pipeline import stage
+from tawny.base.console import log
+from tawny.base.files import read_table, write_json, write_text
+from tawny.base.params import Params
+from tawny.clusters.folders import load_clusterings
+from tawny.corpus.tables import Corpus
+from tawny.features.families import FAMILIES
+from tawny.features.knowledge import Knowledge
+from tawny.study.plan import load_plan
+from tawny.study.runs import Cached, run_all
+from tawny.study.summary import markdown, plot, plot_name, summarise
+
+OUTPUT = stage.REPORTS / "study"
+
+
+def main(params: Params) -> None:
+    cached = Cached(
+        params,
+        Corpus.load(stage.CORPUS),
+        Knowledge.load(stage.KNOWLEDGE),
+        {family: read_table(stage.FEATURES / f"{family}.parquet") for family in FAMILIES},
+        partial(load_clusterings, stage.CLUSTERS, stage.listed_files("clusters", params)),
+        list(chain(*stage.listed_files("unlabeled", params).values())),
+    )
+    variants = load_plan(Path("study/params.yaml"), params, cached.clusterings(params.brown))
+    variants = [v for v in variants if cached.unlabeled or not v.runs[0].train.em_rounds]
+    questions = summarise(variants, run_all([run for v in variants for run in v.runs], cached))
+    write_json(OUTPUT / "results.json", questions)
+    write_text(OUTPUT / "README.md", markdown(questions))
+    for question, rows in questions.items():
+        write_text(OUTPUT / plot_name(question), plot(rows))
+    log.info("The tables are in %s", OUTPUT / "README.md")
+
+
+if __name__ == "__main__":
+    stage.run(main)

@@ -1,0 +1,58 @@
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tawny.base.params import Scheme
+from tawny.cli import options
+from tawny.cli.options import NO_SETTINGS, Json, Output, Settings, printable
+
+
+def check(
+    files: list[Path],
+    /,
+    *,
+    as_json: Json = False,
+    scheme: Scheme | None = None,
+    settings: Settings = NO_SETTINGS,
+    output: Output = None,
+) -> None:
+    """Count what labelled data holds, and list its problems.
+
+    Args:
+        files: Labelled files or folders, each taken as a split, or a data folder.
+        scheme: plain reads each token's tag as its own span. Other schemes are detected.
+    """
+    from tawny.formats import checking, folder
+    from tawny.formats.reading import corpus_files, read_labelled
+
+    options.check_output(output, files)
+    params = settings.params({"model.scheme": scheme})
+    if len(files) == 1 and folder.is_data_folder(files[0]):
+        groups = folder.survey(files[0]).splits
+    else:
+        names = (
+            path if path.is_dir() else next(iter(corpus_files([path])), path) for path in files
+        )
+        groups = {str(path): [path] for path in names}
+    found = checking.check({name: read_labelled(paths, params) for name, paths in groups.items()})
+    lines = [json.dumps(found, indent=2, ensure_ascii=False)] if as_json else _describe(found)
+    options.emit((line + "\n" for line in lines), output)
+
+
+def _describe(found: dict[str, Any]) -> Iterator[str]:
+    for name, part in found["parts"].items():
+        counts = (
+            f"{part[key]:,} {key}" for key in ("documents", "sentences", "tokens", "entities")
+        )
+        yield printable(f"{name}: {', '.join(counts)}")
+        yield "  " + printable(", ".join(f"{label} {n:,}" for label, n in part["types"].items()))
+    for kind, count in Counter(problem["kind"] for problem in found["problems"]).items():
+        yield f"\n{kind}: {count}"
+        for problem in found["problems"]:
+            if problem["kind"] == kind:
+                place = problem["source"] + (f", line {problem['line']}" if problem["line"] else "")
+                yield "  " + printable(f"{place}: " * bool(place) + problem["detail"])
+    if not found["problems"]:
+        yield "No problems found."

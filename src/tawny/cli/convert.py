@@ -1,0 +1,37 @@
+from pathlib import Path
+
+from tawny.base.console import log
+from tawny.base.params import Scheme
+from tawny.cli.options import NO_SETTINGS, Output, OutputFormat, Settings, check_output, emit
+
+
+def convert(
+    files: list[Path],
+    /,
+    *,
+    to: OutputFormat,
+    scheme: Scheme = "bio",
+    settings: Settings = NO_SETTINGS,
+    output: Output = None,
+) -> None:
+    """Rewrite a corpus in another format, with its labels as they are.
+
+    Args:
+        files: Labelled files or folders.
+        to: The format to write.
+        scheme: The tag scheme of --to conll. plain also reads each token's tag as its own span.
+    """
+    from tawny.corpus.schemes import touching
+    from tawny.formats.reading import read_labelled, report_notes
+    from tawny.formats.writing import write
+
+    check_output(output, files)
+    corpus = read_labelled(files, settings.params({"model.scheme": scheme}))
+    report_notes(corpus.notes)
+    if (
+        to == "conll"
+        and scheme == "io"
+        and (fused := touching(corpus.flat_spans, corpus.sentence_offsets).sum())
+    ):
+        log.warning("IO cannot part touching entities of one type: %d join the one before", fused)
+    emit(write([corpus], to, scheme), output)

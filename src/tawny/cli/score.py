@@ -1,0 +1,56 @@
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from tawny.base.params import Scheme
+from tawny.cli.options import NO_SETTINGS, Json, Output, Settings, check_output, emit, printable
+
+
+def score(
+    gold: Path,
+    predicted: Path | None = None,
+    /,
+    *,
+    measure: Literal["phrase", "token", "muc"] = "phrase",
+    as_json: Json = False,
+    scheme: Scheme | None = None,
+    settings: Settings = NO_SETTINGS,
+    output: Output = None,
+) -> None:
+    """Score predictions against gold labels.
+
+    Args:
+        gold: The gold file or folder. Alone, it is conlleval's input: gold and predicted tags in
+            the last two columns.
+        predicted: The same text with predicted labels, in any format.
+        measure: What the top-level F1, precision and recall count.
+        scheme: plain reads each token's tag as its own span. Other schemes are detected.
+    """
+    from tawny.base.files import read_text
+    from tawny.scoring.alignment import compare_files
+    from tawny.scoring.conlleval import conlleval_report, read_conlleval
+    from tawny.scoring.measures import measures
+
+    check_output(output, [gold, predicted])
+    params = settings.params({"model.scheme": scheme})
+    if predicted:
+        comparison, accuracy = compare_files(gold, predicted, params)
+    else:
+        comparison, accuracy = read_conlleval(read_text(gold, params.read.encoding), gold, params)
+    if measure == "phrase" and not as_json:
+        emit([conlleval_report(comparison, accuracy)], output)
+        return
+    figures: dict[str, Any] = measures(comparison) | {"accuracy": round(accuracy, 2)}
+    if measure != "phrase":
+        figures = figures[measure] | {"accuracy": figures["accuracy"]}
+    emit(
+        [json.dumps(figures, indent=2, ensure_ascii=False) + "\n" if as_json else _table(figures)],
+        output,
+    )
+
+
+def _table(figures: dict[str, Any]) -> str:
+    parts = figures.get("types") or {slot: figures.get(slot) for slot in ("type", "text")}
+    line = "precision: {precision:6.2f}%; recall: {recall:6.2f}%; F1: {f1:6.2f}\n"
+    rows = [("all", figures), *parts.items()]
+    return "".join(f"{printable(name):>17}: {line.format_map(row)}" for name, row in rows if row)

@@ -1,0 +1,49 @@
+"""Extended prediction history: the share of each tag among a word's recent occurrences.
+
+It is computed while decoding, from the decoder's own earlier choices, and added to the lattice.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tawny.base.arrays import Floats, Ints
+from tawny.base.jit import kernel, leaf_kernel
+from tawny.decoding.lattice import Lattice
+
+REACH = 1000  # tokens
+
+
+class History(NamedTuple):
+    previous: Ints  # [T], as in Occurrences; empty for a model without history
+    weights: Floats  # [tags, W]: the scores that a share of 1 for each tag would add
+
+
+NO_HISTORY = History(np.empty(0, np.int64), np.empty((0, 0), np.float32))
+
+
+@leaf_kernel
+def tag_shares(previous: Ints, path: Ints, t: int, known: int, shares: Floats) -> None:
+    """Set shares [tags] for token t from the path before `known`."""
+    shares[:] = 0.0
+    total, earlier = 0, previous[t]
+    while earlier >= 0 and t - earlier <= REACH:
+        if earlier < known:
+            shares[path[earlier]] += 1.0
+            total += 1
+        earlier = previous[earlier]
+    for tag in range(len(shares)):
+        shares[tag] /= max(total, 1)
+
+
+@kernel
+def add_history(lattice: Lattice, history: History, path: Ints, t: int, known: int) -> None:
+    """Add to token t's scores what the path before `known` says of its word."""
+    if len(history.previous) == 0 or history.previous[t] < 0:
+        return
+    shares = np.empty(lattice.tags, np.float32)
+    tag_shares(history.previous, path, t, known, shares)
+    for tag in range(lattice.tags):
+        if shares[tag]:
+            for j in range(lattice.tags):
+                lattice.scores[t, 0, j] += shares[tag] * history.weights[tag, j]

@@ -1,0 +1,150 @@
+"""Which rows of a column file are tokens, and which columns hold the token and the tag."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from tawny.base.errors import TawnyError, excerpt
+from tawny.base.params import ReadParams
+from tawny.formats.tags import PREFIXED
+
+_TAG = f"^O$|{PREFIXED}"
+_DOCUMENT_MARK = (
+    r"(?i)^(?:\S*\t){0,3}-?DOCSTART-?(?:\s|$)|^\d+ -DOCSTART-|^# ?newdoc\b|^#begin document"
+)
+_HEADINGS = {
+    "token": r"(?:word|token|form|text)s?",
+    "tag": r"(?:\w+[ _-])?(?:tag|label|entity|ner|ne|iob2?|bio)s?",
+    "sentence": r"sent(?:ence)?(?:[ _-]?(?:#|id|idx|index|no|num|number))?",
+    "document": r"doc(?:ument)?(?:[ _-]?(?:#|id|idx|index|no|num|number))?",
+}
+_HEADER_WITHIN = 6  # rows, since a title may stand above it
+_cells, _row = pl.col("cells"), pl.col("row")
+
+
+class Layout(NamedTuple):
+    rows: pl.DataFrame  # the tokens' rows, each with its `document` and `sentence`
+    token: int
+    tag: int
+
+
+def holds_tags(cells: pl.Series) -> bool:
+    return cells.str.contains(_TAG).sum() * 2 > len(cells)
+
+
+def usual_width(rows: pl.DataFrame) -> int:
+    widths = rows["cells"].list.len()
+    return max(widths.filter(widths > 1).mode(), default=1)
+
+
+def find_header(rows: pl.DataFrame, params: ReadParams) -> tuple[int, list[str]]:
+    """The line and the cells of a row that names a token column and a tag column, if any does."""
+    for line, cells in rows.filter(_row != "").head(_HEADER_WITHIN).select("line", "cells").rows():
+        token, tag = (
+            _named(cells, "token", params.token_column),
+            _named(cells, "tag", params.tag_column),
+        )
+        if (
+            token is not None
+            and tag is not None
+            and not any(re.match(_TAG, cell) for cell in cells)
+        ):
+            return line, cells
+    return 0, []
+
+
+def lay_out(rows: pl.DataFrame, source: Path | str, params: ReadParams, tagged: bool) -> Layout:
+    header_line, header = find_header(rows, params)
+    if header:
+        rows = rows.filter(pl.col("line") > header_line, _cells != header)
+    else:
+        # Without a header, runs of tabs only line the columns up.
+        rows = rows.with_columns(
+            _cells.list.head(1).list.concat(_cells.list.slice(1).list.filter(pl.element() != ""))
+        )
+    rows = token_rows(rows)
+    if rows.is_empty():
+        return Layout(rows, 0, 0)
+    if header:
+        rows = _grouped(rows, header)
+    else:
+        _check_widths(rows, source, max(usual_width(rows), 2 if tagged else 1))
+
+    width = len(header) or usual_width(rows)
+    indexed = not header and width > 2 and _starts_with_index(rows)
+    later_tags = (n for n in range(2, width) if indexed and holds_tags(rows["cells"].list.get(n)))
+
+    def column(role: str, choice: int | str | None, default: int) -> int:
+        if isinstance(choice, int) and -width <= choice < width:
+            return choice % width
+        if choice is not None and (isinstance(choice, int) or not header):
+            cause = f"there is no {role} column {choice!r} among {width}, counted from 0"
+            raise TawnyError.at(source, rows["line"][0], cause)
+        named = _named(header, role, choice)
+        return default if named is None else named
+
+    token = column("token", params.token_column, int(indexed))
+    return Layout(rows, token, column("tag", params.tag_column, next(later_tags, width - 1)))
+
+
+def token_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    """The lines that are not blank, comments or document marks, each in its sentence."""
+    is_mark, is_blank, is_hash = (
+        _row.str.contains(_DOCUMENT_MARK),
+        _row == "",
+        _row.str.starts_with("#"),
+    )
+    rows = rows.with_columns(mark=is_mark, gap=(is_mark | is_blank).cum_sum())
+    rows = rows.with_columns(marks=pl.col("mark").cum_sum()).filter(~pl.col("mark"), ~is_blank)
+    if rows.select(is_hash.any()).item():
+        certain = rows.filter(~is_hash)
+
+        def as_in_others(trait: pl.Expr) -> pl.Expr:
+            return trait.is_in(certain.select(trait).to_series().unique().implode())
+
+        # A line that starts with # is a token if it is laid out and tagged as the others are.
+        last = _cells.list.last()
+        fits = as_in_others(_cells.list.len()) & as_in_others(_row.str.contains("\t"))
+        fits &= as_in_others(last) | last.str.contains(_TAG) | (last == "#")
+        heads_sentence = (~is_hash).cum_sum().over("gap") == 0
+        rows = rows.filter(~(_row.str.contains(r"^#\S* |^#+$") & heads_sentence & ~fits))
+    return rows.with_columns(document=pl.col("marks").rle_id(), sentence=pl.col("gap").rle_id())
+
+
+def _named(header: list[str], role: str, choice: int | str | None = None) -> int | None:
+    """The column with the chosen heading or a usual one. Of several tag columns, the last."""
+    pattern = re.escape(choice) if isinstance(choice, str) else _HEADINGS[role]
+    found = [n for n, cell in enumerate(header) if re.fullmatch(pattern, cell, re.IGNORECASE)]
+    return found[-1 if role == "tag" else 0] if found else None
+
+
+def _grouped(rows: pl.DataFrame, header: list[str]) -> pl.DataFrame:
+    """Also break where a sentence or document column changes. An empty cell means no change."""
+    for role in ("document", "sentence"):
+        keys = [pl.col("document"), pl.col(role).alias("gap")]
+        if (number := _named(header, role)) is not None:
+            keys.append(_cells.list.get(number, null_on_oob=True).replace("", None).forward_fill())
+        rows = rows.with_columns(pl.struct(keys).rle_id().alias(role))
+    return rows
+
+
+def _starts_with_index(rows: pl.DataFrame) -> bool:
+    step = _cells.list.first().cast(pl.Int64, strict=False) - pl.int_range(pl.len())
+    return rows.select(
+        step.is_not_null().all() & (step.n_unique().over("sentence") == 1).all()
+    ).item()
+
+
+def _check_widths(rows: pl.DataFrame, source: Path | str, usual: int) -> None:
+    odd = rows.filter(_cells.list.len() != usual).select("line", "row", "cells")
+    for line, row, cells in odd.head(1).rows():
+        if len(cells) < usual:
+            cause = f"a token without a tag: {len(cells)} of {usual} columns in {excerpt(row)}"
+        else:
+            cause = (
+                f"{len(cells)} columns where most rows have {usual}, in {excerpt(row)}; "
+                "if a token holds a space, separate the columns with tabs"
+            )
+        raise TawnyError.at(source, line, cause)

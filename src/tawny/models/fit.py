@@ -1,0 +1,129 @@
+"""Fitting one model of any kind to one set of labelled tokens."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tawny.base.arrays import distinct
+from tawny.base.errors import TawnyError
+from tawny.base.params import DecodeParams, Params
+from tawny.corpus.schemes import Tagset
+from tawny.decoding.occurrences import occurrences
+from tawny.decoding.predictions import best_paths
+from tawny.decoding.prior import estimate_prior, labelling
+from tawny.models.examples import Dataset, Examples, history_table, seen_pairs
+from tawny.models.fitting.adagrad import adagrad
+from tawny.models.fitting.batch import Objective
+from tawny.models.fitting.gis import gis
+from tawny.models.fitting.hmm import hmm
+from tawny.models.fitting.lbfgs import lbfgs
+from tawny.models.fitting.perceptron import perceptron
+from tawny.models.fitting.rounds import Outcome, Point, Rounds, run_rounds
+from tawny.models.model import Model, design_for, free_transitions
+from tawny.models.symbols import symbol_table, symbol_vocabulary
+from tawny.models.vocabulary import Vocabulary
+from tawny.models.weights import Parameters, Weights, dense_weights, sparse_weights
+from tawny.scoring.counts import phrase_counts, ratios
+
+MAX_TAGS = 2000
+# Past this, a weight for every pair of attribute and tag is mostly waste, and a score for every
+# three tags, or for every two at every token, is out of reach.
+MANY_TAGS = 100
+
+
+class Task(NamedTuple):
+    """What the models of one stage have in common."""
+
+    tagset: Tagset
+    params: Params
+    dev: Dataset | None
+    unlabeled: Dataset | None
+
+
+def planned_rounds(params: Params) -> int:
+    if params.model.kind == "hmm":
+        return params.train.em_rounds + 1
+    return params.train.iterations if _is_batch(params) else params.train.epochs
+
+
+def fit_model(data: Dataset, task: Task, report: Callable[[Point], None]) -> tuple[Model, Outcome]:
+    tagset, params, kind = task.tagset, task.params, task.params.model.kind
+    tags, offsets, tables = len(tagset.tags), data.sentence_offsets, list(data.tables)
+    gold = tagset.encode(data.spans, offsets)
+    if params.features.history:
+        tables.append(history_table(data, gold, tagset.tags))
+    if kind == "hmm":
+        vocabulary = symbol_vocabulary(symbol_table(tables), tags)
+    else:
+        vocabulary = Vocabulary.of(tables, tags)
+    _check_size(vocabulary, params)
+
+    design = design_for(kind, vocabulary, data.words, tables)
+    examples = Examples(design, offsets, gold, tags, kind == "maxent", params.model.order > 0)
+    transitions = free_transitions(tagset, params.model.order)
+    start = Parameters(_zeros(examples, len(vocabulary), transitions.shape[1], params), transitions)
+    prior = estimate_prior(
+        labelling(gold, offsets, tagset, occurrences(data.words)), len(tagset.types)
+    )
+    model = Model(kind, tagset, vocabulary, start, prior)
+    dev_f1 = _scorer(model, task.dev) if task.dev else None
+    outcome = run_rounds(
+        _rounds(model, examples, data, task), dev_f1, params.train.patience, report
+    )
+    return replace(model, parameters=outcome.parameters), outcome
+
+
+def _is_batch(params: Params) -> bool:
+    return params.train.optimiser in ("lbfgs", "gis")
+
+
+def _check_size(vocabulary: Vocabulary, params: Params) -> None:
+    tags = vocabulary.tags
+    if tags > MAX_TAGS:
+        raise TawnyError(f"{tags:,} tags, and the limit is {MAX_TAGS:,}; is the tag column right?")
+    if tags > MANY_TAGS and (params.model.order == 2 or vocabulary.slots > 1):
+        raise TawnyError(
+            f"model.order=2 and B templates with %x work with up to {MANY_TAGS} tags, and there "
+            f"are {tags}; model.order=1 and a bare B work with any number"
+        )
+
+
+def _zeros(examples: Examples, attributes: int, width: int, params: Params) -> Weights:
+    pairs = params.model.pairs
+    if pairs == "auto":
+        pairs = "seen" if examples.tags > MANY_TAGS or _is_batch(params) else "all"
+    if pairs == "all" or params.model.kind == "hmm":
+        return dense_weights(np.zeros((attributes, width), np.float32))
+    return sparse_weights(seen_pairs(examples, width), attributes, width)
+
+
+def _rounds(model: Model, examples: Examples, data: Dataset, task: Task) -> Rounds:
+    start, params = model.parameters, task.params.train
+    if model.kind == "hmm":
+        text = task.unlabeled
+        unlabeled = None
+        if text:
+            design = design_for(model.kind, model.vocabulary, text.words, text.tables)
+            unlabeled = design, text.sentence_offsets
+        return hmm(examples, start, distinct(data.words["shape"])[1], unlabeled, params)
+    if model.kind == "perceptron":
+        return perceptron(examples, start, params)
+    if _is_batch(task.params):
+        return (lbfgs if params.optimiser == "lbfgs" else gis)(Objective(examples, start), params)
+    return adagrad(examples, start, params)
+
+
+def _scorer(model: Model, dev: Dataset) -> Callable[[Parameters], float]:
+    """Dev F1 under Viterbi, for any parameters of this model."""
+    design = design_for(model.kind, model.vocabulary, dev.words, dev.tables)
+
+    def dev_f1(parameters: Parameters) -> float:
+        chain = replace(model, parameters=parameters).chain(design)
+        path = best_paths(chain, dev.words, DecodeParams())[0]
+        found = model.tagset.decode(path, dev.sentence_offsets)
+        sides = (spans.with_columns(document=0) for spans in (dev.spans, found))
+        return ratios(phrase_counts(*sides))["f1"]
+
+    return dev_f1

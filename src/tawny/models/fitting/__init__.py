@@ -1,0 +1,1 @@
+"""The ways to fit weights. Each is a generator of `Round`s that returns why it stopped."""

@@ -1,0 +1,69 @@
+"""The loss over all examples, as a function of one flat vector, for the batch optimisers."""
+
+import numpy as np
+
+from tawny.base.arrays import Floats
+from tawny.base.jit import kernel
+from tawny.decoding.lattice import Lattice, count_path
+from tawny.models.design import add_transposed, multiply, tokens_of
+from tawny.models.examples import Examples
+from tawny.models.likelihood import log_loss
+from tawny.models.weights import Parameters
+
+
+class Objective:
+    """The vector holds the weights, and then the transitions that are free to be learnt."""
+
+    def __init__(self, examples: Examples, start: Parameters) -> None:
+        self.examples, self._start = examples, start
+        self._free = np.isfinite(start.transitions) & examples.learns_transitions
+        if examples.normalised:
+            self._free[:, :, examples.tags] = False  # Ending a sentence is no choice for MaxEnt.
+        self.size = start.weights.values.size + int(self._free.sum())
+
+    def __call__(self, vector: Floats) -> tuple[float, Floats]:
+        """The loss and its gradient."""
+        gradient = self._start.zeros()
+        return _total_loss(self.examples, self.unpack(vector), gradient), self._pack(gradient)
+
+    def observed(self) -> Floats:
+        """How much the gold sequences use each parameter."""
+        counts = self._start.zeros()
+        _count_gold(self.examples, counts)
+        return self._pack(counts)
+
+    def unpack(self, vector: Floats) -> Parameters:
+        weights, transitions = self._start.weights, self._start.transitions.copy()
+        values, transitions[self._free] = np.split(vector, [weights.values.size])
+        values = values.astype(np.float32).reshape(weights.values.shape)
+        return Parameters(weights.holding(values), transitions)
+
+    def _pack(self, parameters: Parameters) -> Floats:
+        return np.concatenate(
+            [parameters.weights.values.ravel(), parameters.transitions[self._free]]
+        )
+
+
+@kernel
+def _total_loss(examples: Examples, parameters: Parameters, gradient: Parameters) -> float:
+    loss = 0.0
+    for s in range(len(examples.sentence_offsets) - 1):
+        first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
+        design = tokens_of(examples.design, first, stop)
+        scores = multiply(design, parameters.weights)
+        lattice = Lattice(scores, parameters.transitions, examples.tags, examples.normalised)
+        score_gradient = np.zeros_like(scores)
+        loss += log_loss(lattice, examples.gold[first:stop], score_gradient, gradient.transitions)
+        add_transposed(gradient.weights, design, score_gradient, 1.0)
+    return loss
+
+
+@kernel
+def _count_gold(examples: Examples, counts: Parameters) -> None:
+    for s in range(len(examples.sentence_offsets) - 1):
+        first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
+        design = tokens_of(examples.design, first, stop)
+        used = np.zeros((stop - first, design.slots, counts.weights.width), np.float32)
+        lattice = Lattice(used, counts.transitions, examples.tags, examples.normalised)
+        count_path(lattice, examples.gold[first:stop], 1.0, used, counts.transitions)
+        add_transposed(counts.weights, design, used, 1.0)

@@ -1,0 +1,73 @@
+"""Two corpora of the same text, with their spans put on common tokens."""
+
+from itertools import pairwise
+from os.path import commonprefix
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tawny.base.arrays import Ints, offsets_of
+from tawny.base.errors import TawnyError, excerpt
+from tawny.base.params import Params
+from tawny.corpus.tables import Corpus
+from tawny.formats.reading import read_labelled, report_notes
+from tawny.formats.tags import BARE_LABELS
+from tawny.scoring.measures import Comparison, accuracy
+from tawny.scoring.splits import renamed
+
+
+def compare_files(gold: Path, predicted: Path, params: Params) -> tuple[Comparison, float]:
+    """The comparison, and its accuracy: over BIO tags, or over types if gold has bare labels."""
+    key, response = (read_labelled([path], params) for path in (gold, predicted))
+    report_notes((*key.notes, *response.notes))
+    if key.tokens.is_empty():
+        raise TawnyError(f"{gold}: there is nothing to score")
+    comparison = _align(key, response, (gold, predicted))
+    spans = renamed(comparison.predicted, params.score.synonyms, set(key.spans["label"]))
+    comparison = comparison._replace(predicted=spans)
+    bare = any(note.kind == BARE_LABELS for note in key.notes)
+    return comparison, accuracy(comparison, "io" if bare else "bio")
+
+
+def _align(gold: Corpus, predicted: Corpus, sources: tuple[Path, Path]) -> Comparison:
+    """The texts must agree but for white space, and two column files must have the same tokens.
+
+    Other formats are tokenised here, around their own spans, so tokens are cut where either's are.
+    """
+    sides = (gold, predicted)
+    words = [side.tokens["text"].str.replace_all(r"\s", "") for side in sides]
+    texts = [side.str.join("").item() for side in words]
+    edges = [np.append(0, side.str.len_chars().to_numpy().cumsum(dtype=np.int64)) for side in words]
+    if texts[0] != texts[1]:
+        raise _differing(sides, edges, len(commonprefix(texts)), sources)  # noqa: RUF071
+    odd = np.setxor1d(edges[0], edges[1])
+    if len(odd) and not any(side.tokens["extra"].has_nulls() for side in sides):
+        raise _differing(sides, edges, odd[0] - 1, sources)
+
+    common = np.union1d(edges[0], edges[1])
+    owner = edges[0].searchsorted(common[:-1], side="right") - 1
+    pieces = [texts[0][start:end] for start, end in pairwise(common.tolist())]
+    tokens = gold.tokens.gather(owner).with_columns(text=pl.Series(pieces, dtype=pl.String))
+    moved = (
+        side.flat_spans.with_columns(
+            pl.Series(name, common.searchsorted(own[side.flat_spans[name].to_numpy()]))
+            for name in ("first", "stop")
+        )
+        for side, own in zip(sides, edges, strict=True)
+    )
+    return Comparison(tokens, offsets_of(tokens["sentence"].to_numpy()), *moved)
+
+
+def _differing(
+    sides: tuple[Corpus, Corpus], edges: list[Ints], character: int, sources: tuple[Path, Path]
+) -> TawnyError:
+    places = []
+    for side, own, source in zip(sides, edges, sources, strict=True):
+        token = int(own.searchsorted(character, side="right")) - 1
+        if token < len(side.tokens):
+            line, text = side.tokens.select("line", "text").row(token)
+            places.append(f"{source}, line {line} has {excerpt(text)}")
+        else:
+            places.append(f"{source} has ended")
+    return TawnyError(f"the tokens differ: {places[0]} where {places[1]}")

@@ -1,0 +1,59 @@
+"""Every measure of one set of predictions, as nested percentages."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tawny.base.arrays import Ints
+from tawny.base.params import Scheme
+from tawny.corpus.schemes import Tagset
+from tawny.scoring.counts import phrase_counts, ratios, token_counts
+from tawny.scoring.muc import muc_counts
+
+
+class Comparison(NamedTuple):
+    """Gold and predicted spans over the same tokens."""
+
+    tokens: pl.DataFrame
+    sentence_offsets: Ints
+    gold: pl.DataFrame
+    predicted: pl.DataFrame
+
+    def sides(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Both span tables, with each span's `document`."""
+        gold, predicted = (
+            spans.with_columns(self.tokens["document"].gather(spans["first"]))
+            for spans in (self.gold, self.predicted)
+        )
+        return gold, predicted
+
+
+def measures(comparison: Comparison) -> dict[str, Any]:
+    gold, predicted = comparison.sides()
+    words = comparison.tokens["text"].to_list()
+    texts = ["".join(words[first:stop]) for first, stop in predicted.select("first", "stop").rows()]
+    slots = muc_counts(gold, predicted.with_columns(text=pl.Series(texts, dtype=pl.String)))
+    return _by_type(phrase_counts(gold, predicted)) | {
+        "accuracy": round(accuracy(comparison, "bio"), 2),
+        "token": _by_type(token_counts(gold, predicted)),
+        "muc": _rounded(slots)
+        | {slot: _rounded(slots.filter(slot=slot)) for slot in ("type", "text")},
+    }
+
+
+def accuracy(comparison: Comparison, scheme: Scheme) -> float:
+    """The percentage of tokens whose tag in this scheme is right."""
+    _, offsets, gold, predicted = comparison
+    tagset = Tagset(scheme, tuple({*gold["label"], *predicted["label"]}))
+    right = tagset.encode(gold, offsets) == tagset.encode(predicted, offsets)
+    return 100 * int(np.sum(right)) / max(len(right), 1)
+
+
+def _by_type(counts: pl.DataFrame) -> dict[str, Any]:
+    types = counts.sort("label").group_by("label", maintain_order=True)
+    return _rounded(counts) | {"types": {label: _rounded(rows) for (label,), rows in types}}
+
+
+def _rounded(counts: pl.DataFrame) -> dict[str, Any]:
+    return {name: round(value, 2) for name, value in ratios(counts).items()}

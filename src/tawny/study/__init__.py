@@ -1,0 +1,1 @@
+"""The comparison of models, schemes, decoders and features."""

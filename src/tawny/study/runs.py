@@ -1,0 +1,105 @@
+"""Training each distinct variant once, on the pipeline's cached clusters and tables."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from tawny.base.arrays import Floats
+from tawny.base.console import log, quietly
+from tawny.base.params import ClusterParams, DecodeParams, Params
+from tawny.corpus.tables import TRAIN, Corpus
+from tawny.decoding.predictions import best_paths
+from tawny.features.families import feature_tables
+from tawny.features.knowledge import Knowledge, gather_knowledge
+from tawny.features.words import word_table
+from tawny.models.model import design_for
+from tawny.models.stages import train_stages
+from tawny.scoring.bootstrap import unit_counts
+from tawny.scoring.splits import split_keys
+
+
+class Cached(NamedTuple):
+    """The pipeline's outputs, and the settings that made them."""
+
+    params: Params
+    corpus: Corpus
+    knowledge: Knowledge
+    tables: dict[str, pl.DataFrame]
+    clusterings: Callable[[ClusterParams], dict[str, pl.DataFrame]]
+    unlabeled: Sequence[Path]
+
+
+class Result(NamedTuple):
+    counts: dict[str, Floats]  # by split, as from `unit_counts`
+    tokens_per_second: float | None  # of decoding alone, for one stage
+
+
+def run_all(runs: Sequence[Params], cached: Cached) -> dict[str, Result]:
+    """Results by the JSON of their settings. Runs that differ only in decoding share a model."""
+    groups: dict[str, dict[str, Params]] = {}
+    for params in runs:
+        key = params.model_dump_json(exclude=None if params.two_stages else {"decode"})
+        groups.setdefault(key, {})[params.model_dump_json()] = params
+    results: dict[str, Result] = {}
+    pool = ThreadPoolExecutor(cached.params.threads or os.cpu_count())
+    try:
+        with quietly():
+            for done, found in enumerate(pool.map(lambda g: _run(g, cached), groups.values()), 1):
+                results |= found
+                log.warning("Trained %d of %d", done, len(groups))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results
+
+
+def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
+    params, corpus = next(iter(group.values())), cached.corpus
+    words = word_table(corpus.tokens, params.features.window)
+    tables = _tables(words, params, cached)
+    stage = train_stages(
+        corpus, tables, params.model_copy(update={"threads": 1}), cached.unlabeled
+    )[-1]
+    keys = split_keys(corpus, params.score.synonyms)
+    del keys[TRAIN]
+
+    def result(decode: DecodeParams) -> Result:
+        spans, speed, model = stage.predictions.spans, None, stage.model
+        if not params.two_stages:
+            spans = model.predict(words, tables, decode).spans
+            chain = model.chain(design_for(model.kind, model.vocabulary, words, tables))
+            start = time.thread_time()
+            best_paths(chain, words, decode)
+            speed = len(words) / max(time.thread_time() - start, 1e-9)
+        return Result({s: unit_counts(key.compare(spans)) for s, key in keys.items()}, speed)
+
+    return {name: result(run.decode) for name, run in group.items()}
+
+
+def _tables(words: pl.DataFrame, params: Params, cached: Cached) -> list[pl.DataFrame]:
+    def inputs(run: Params) -> dict[str, object]:
+        features = run.features
+        clusters = features.cluster and (run.brown, features.prefix_bits)
+        return {
+            "local": features.local,
+            "gazetteer": features.gazetteer,
+            "cluster": clusters and (clusters, features.window),
+            "context": features.context and (clusters, features.window),
+        }
+
+    reusable = [
+        family for family, own in inputs(params).items() if own == inputs(cached.params)[family]
+    ]
+    knowledge = cached.knowledge
+    if params.brown != cached.params.brown:
+        clusters, cases, *_ = gather_knowledge(cached.clusterings(params.brown), [])
+        knowledge = knowledge._replace(clusters=clusters, cases=cases)
+    return list(
+        feature_tables(
+            words, knowledge, params.features, {f: cached.tables[f] for f in reusable}
+        ).values()
+    )

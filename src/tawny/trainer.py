@@ -1,0 +1,90 @@
+"""Training in one call, without DVC. It takes the same steps as the pipeline."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import polars as pl
+
+from tawny.base.console import log
+from tawny.base.errors import TawnyError
+from tawny.base.files import files_under, read_text
+from tawny.base.params import Params
+from tawny.base.validation import changed
+from tawny.bundle import Bundle, pack
+from tawny.clusters.brown import cluster
+from tawny.clusters.counts import count_bigrams
+from tawny.clusters.paths import read_paths
+from tawny.clusters.stream import token_blocks
+from tawny.corpus.tables import DEV, TRAIN, Corpus
+from tawny.corpus.tokenizer import plain
+from tawny.features.columns import honour_template, parse_template
+from tawny.features.families import feature_tables
+from tawny.features.knowledge import gather_knowledge
+from tawny.features.words import note_windows, word_table
+from tawny.formats.folder import name_clusterings
+from tawny.formats.splits import read_splits
+from tawny.models.stages import train_stages
+from tawny.tagging.tagger import Tagger
+
+Paths = str | Path | Sequence[str | Path]
+
+
+def train(
+    files: Paths,
+    *,
+    dev: Paths = (),
+    unlabeled: Paths = (),
+    clusters: Paths = (),
+    gazetteers: Paths = (),
+    template: str | Path | None = None,
+    preset: Literal["full", "local"] = "full",
+    settings: Mapping[str, Any] | None = None,
+) -> Tagger:
+    """Train on labelled files or folders. `settings` has dotted keys of `params.yaml`.
+
+    The `local` preset is one stage on local features, and on any clusters or gazetteers given.
+    A `template` takes the place of the local features.
+    """
+    if preset not in ("full", "local"):
+        raise TawnyError(f"there is no preset {preset!r}; there are full and local")
+    switches: dict[str, Any] = {}
+    if preset == "local":
+        switches = {"cluster": bool(clusters or unlabeled), "gazetteer": bool(gazetteers)}
+        switches |= {"context": False, "aggregation": False}
+    if template := (settings or {}).get("features.template", template):
+        switches |= {"template": str(template), "local": False}
+    params = changed(
+        Params(), {f"features.{k}": v for k, v in switches.items()} | dict(settings or {})
+    )
+    lines = parse_template(read_text(Path(template)), template) if template else []
+    params = honour_template(params, lines)
+
+    splits = {TRAIN: _files(files)} | ({DEV: _files(dev)} if dev else {})
+    corpus = read_splits(splits, params, cut_dev=False)
+    clusterings = {
+        name: read_paths(path) for name, path in name_clusterings(_files(clusters)).items()
+    }
+    lists = _files(gazetteers)
+    if params.features.cluster and params.model.kind != "hmm" and (unlabeled or not clusters):
+        clusterings["text"] = _cluster(corpus, _files(unlabeled), params)
+    knowledge = gather_knowledge(clusterings, lists, lines)
+    note_windows(corpus.tokens, params.features.window)
+    words = word_table(corpus.tokens, params.features.window)
+    tables = list(feature_tables(words, knowledge, params.features).values())
+    stages = train_stages(corpus, tables, params, _files(unlabeled))
+    return Tagger(pack(Bundle(params, knowledge, tuple(stage.model for stage in stages))))
+
+
+def _files(paths: Paths) -> list[Path]:
+    paths = [paths] if isinstance(paths, str | Path) else paths
+    return [file for path in paths for file in files_under(Path(path))]
+
+
+def _cluster(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> pl.DataFrame:
+    if unlabeled:
+        counts = count_bigrams(token_blocks(unlabeled, params.text, params.data.unlabeled_encoding))
+    else:
+        log.info("There is no unlabeled text, so the training text is clustered.")
+        counts = count_bigrams([plain(corpus.tokens["text"].filter(corpus.in_split(TRAIN)))])
+    return cluster(counts, params.brown).paths(params.brown.cut)
