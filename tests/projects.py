@@ -12,6 +12,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from tawny.base.params import Params
+from tawny.project import FILES
 
 ROOT = Path(__file__).parents[1]
 
@@ -22,14 +23,20 @@ class Project:
 
     @classmethod
     def create(cls, root, folder):
-        for name in ("pipeline", "src"):
-            shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
-            (root / name).parent.mkdir(exist_ok=True)
-            shutil.copy(ROOT / name, root / name)
+        for name in ("src", *FILES):
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            if (ROOT / name).is_dir():
+                shutil.copytree(
+                    ROOT / name, root / name, ignore=shutil.ignore_patterns("__pycache__")
+                )
+            else:
+                shutil.copy(ROOT / name, root / name)
+        (root / "template.txt").write_text("# none\n")
         project = cls(root)
         YAML().dump(Params().model_dump(), root / "params.yaml")
-        project.set({"data.dir": str(folder), "brown.clusters": 20})
+        project.set(
+            {"data.dir": str(folder), "brown.clusters": 20, "features.template": "template.txt"}
+        )
         assert project.run("git", "init").returncode == 0
         return project
 

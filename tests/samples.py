@@ -3,10 +3,12 @@
 import random
 import re
 
-from tawny.base.params import TextParams
+from tawny.base.params import Params, TextParams
+from tawny.base.validation import changed
 from tawny.corpus.building import Document, Span, from_texts
-from tawny.formats.columns import read_columns, write_columns
+from tawny.formats.columns import write_columns
 from tawny.formats.muc import write_muc
+from tawny.formats.reading import parse
 
 SYLLABLES = ["ka", "lo", "mi", "ra", "zu", "ven", "tor", "sel", "bri", "dan"]
 TEMPLATES = [
@@ -40,6 +42,11 @@ def documents(count, seed, names=None):
     return result
 
 
+def settings(**changes):
+    """Default settings but for some, with __ for the dot."""
+    return changed(Params(), {key.replace("__", "."): value for key, value in changes.items()})
+
+
 def corpus(count, seed=0, names=None):
     return from_texts(documents(count, seed, names), TextParams())
 
@@ -52,7 +59,7 @@ def columns(*texts):
         for item in text.split():
             word, _, tag = item.partition("/")
             rows.append("" if item == "|" else f"{word} {tag or 'O'}")
-    return read_columns("\n".join(rows), "sample")
+    return parse("\n".join(rows), "conll", "sample", Params())
 
 
 def entities(corpus):

@@ -10,6 +10,6 @@ def test_the_cache_key_follows_kernel_source_and_not_its_place(tmp_path):
         (copy / file).write_bytes((copy / file).read_bytes() + b"# edited\n")
         return fingerprint(copy)
 
-    assert key_after_editing("plain", "tagger.py") == fingerprint()
+    assert key_after_editing("plain", "trainer.py") == fingerprint()
     assert key_after_editing("callee", "decoding/lattice.py") != fingerprint()
     assert key_after_editing("intrinsic", "base/simd.py") != fingerprint()

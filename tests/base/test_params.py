@@ -1,7 +1,8 @@
 import pytest
 
 from tawny import TawnyError
-from tawny.base.params import Params, load_params
+from tawny.base.params import Params
+from tawny.base.validation import load_params
 from tests.projects import ROOT
 
 
@@ -22,6 +23,12 @@ def test_params_yaml_lists_every_setting():
         ("features: {local: no}", "features.local: .*boolean"),
         ("data: {unlabeled_encoding: utf-9}", "no such text encoding"),
         ("features: {local: false, cluster: false, gazetteer: false, context: false}", "switch on"),
+        ("train: {epoch: 3}", "did you mean train.epochs"),
+        ("model: {kind: hmm}\ntrain: {optimiser: lbfgs}", "lbfgs works with crf and maxent"),
+        ("model: {kind: hmm}\nfeatures: {history: true}", "work with crf, maxent and perceptron"),
+        ("train: {l1: 1}", "works with train.optimiser=lbfgs"),
+        ("train: {em_rounds: 1}", "works with model.kind=hmm"),
+        ("decode: {nbest: 2}", "works with decode.decoder=beam"),
         ("brown: [", "not valid YAML"),
     ],
 )

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -28,3 +30,91 @@ def test_a_pipe_that_is_not_utf8(tawny, finished):
     with pytest.raises(SystemExit, match="standard input, line 1: the byte 0xe9"):
         tawny("tag", finished.model, stdin=b"caf\xe9 ")
     assert "café" in tawny("tag", finished.model, "--encoding", "latin-1", stdin=b"caf\xe9 ")
+
+
+def documents(output):
+    return [json.loads(line) for line in output.split("\n")[:-1]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "texts"),
+    [
+        (["--split", "lines"], ["a b", "", "c", "d"]),
+        (["--split", "paragraphs"], ["a b", "c\r\nd"]),
+        ([], ["a b\r\n\r\nc\r\nd"]),
+    ],
+)
+def test_splitting_raw_text(tawny, finished, arguments, texts):
+    found = documents(tawny("tag", finished.model, *arguments, stdin=b"a b\r\n\r\nc\r\nd"))
+    assert [(d["id"], d["text"]) for d in found] == [(str(n), t) for n, t in enumerate(texts)]
+
+
+def test_folders_jsonl_and_other_encodings(tawny, finished, tmp_path):
+    (tmp_path / "a.txt").write_bytes(TEXT.encode("utf-16"))
+    (tmp_path / "b.jsonl").write_text(json.dumps({"id": "mine", "text": TEXT, "label": ["news"]}))
+    found = documents(tawny("tag", finished.model, tmp_path))
+    assert [(d["id"], d["text"]) for d in found] == [
+        (str(tmp_path / "a.txt"), TEXT),
+        ("mine", TEXT),
+    ]
+    assert found[0]["entities"] == found[1]["entities"] != []
+
+
+def test_tag_and_convert_give_the_same_text(tawny, finished):
+    for path in (finished.folder / "eng.testa", finished.folder / "test-muc7/a.sgml"):
+        tagged, converted = (
+            tawny("tag", finished.model, path),
+            tawny("convert", path, "--to", "jsonl"),
+        )
+        assert [d["text"] for d in documents(tagged)] == [d["text"] for d in documents(converted)]
+
+
+def test_a_pipe_is_answered_before_it_closes(finished):
+    command = [
+        sys.executable,
+        "-c",
+        "from tawny.cli import main; main()",
+        "tag",
+        finished.model,
+        "--split",
+        "lines",
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(TEXT.encode())
+        process.stdin.flush()
+        assert len(json.loads(process.stdout.readline())["entities"]) == 2
+
+
+def test_html_shows_text_as_text(tawny, finished):
+    page = tawny(
+        "tag", finished.model, "--to", "html", stdin=b"<script>x</script> " + TEXT.encode()
+    )
+    assert "<script>" not in page
+    assert ">Zuvenia</mark>" in page
+
+
+@pytest.mark.parametrize("decoder", ["greedy", "beam", "gibbs"])
+def test_every_decoder(tawny, finished, decoder):
+    (found,) = documents(tawny("tag", finished.model, "--decoder", decoder, stdin=TEXT.encode()))
+    assert [entity["text"] for entity in found["entities"]] == ["Kalo Mira", "Zuvenia"]
+
+
+def test_n_best(tawny, finished):
+    (found,) = documents(tawny("tag", finished.model, "--nbest", 3, stdin=TEXT.encode()))
+    best, second, third = found["nbest"]
+    assert [entity["text"] for entity in best["entities"]] == ["Kalo Mira", "Zuvenia"]
+    assert 1 > best["probability"] > second["probability"] > third["probability"] > 0
+
+
+def test_a_failure_midway_leaves_the_earlier_output(tawny, finished, tmp_path):
+    (tmp_path / "out").write_text("earlier")
+    lines = json.dumps({"text": TEXT}) + "\n{broken\n"
+    with pytest.raises(SystemExit, match="line 2: not valid JSON"):
+        tawny("tag", finished.model, "-o", tmp_path / "out", stdin=lines.encode())
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "earlier")]
+
+
+def test_explain(tawny, finished):
+    output = tawny("explain", finished.model, TEXT, "--top", 100)
+    assert "Zuvenia: LOC, confidence" in output
+    assert "lower@-1=to" in output

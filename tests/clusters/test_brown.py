@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tawny import TawnyError
 from tawny.base.params import ClusterParams
 from tawny.clusters import losses
 from tawny.clusters.brown import cluster
 from tawny.clusters.counts import count_bigrams
+from tawny.clusters.paths import format_paths, read_paths
 from tawny.clusters.quality import quality
-from tawny.clusters.tree import Tree, format_paths
+from tawny.clusters.tree import Tree
 from tests.reference.brown import all_losses, merged
 
 
@@ -110,3 +112,11 @@ def test_quality_of_a_text_that_alternates():
     paths = pl.DataFrame({"bits": list("0011"), "word": list("abxy")})
     figures = quality(counts, paths)
     assert (figures["ami"], figures["log_likelihood"]) == (1.0, -1.0)
+
+
+def test_paths_files_keep_leading_zeros_and_quotes_and_name_a_bad_line(tmp_path):
+    (tmp_path / "paths").write_bytes(b'0010\t"\t5\r\n010\t``\t9\r\n010\tNA\t3\r\n\r\n')
+    assert read_paths(tmp_path / "paths").rows() == [("010", '"', 9), ("010", "NA", 3)]
+    (tmp_path / "paths").write_text("01\ta\t1\nb\t01\t1\n")
+    with pytest.raises(TawnyError, match="line 2: expected bits"):
+        read_paths(tmp_path / "paths")

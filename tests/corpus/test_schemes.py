@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tawny.corpus.schemes import PREFIXES, Tagset
+from tawny.corpus.schemes import Tagset
 
 SPANS = pl.DataFrame(
     [(0, 1, "A"), (1, 4, "A"), (4, 5, "B"), (6, 7, "B"), (7, 9, "B")],
@@ -23,13 +23,13 @@ TAGS = {
 }
 
 
-@pytest.mark.parametrize("scheme", PREFIXES)
+@pytest.mark.parametrize("scheme", TAGS)
 def test_touching_entities_and_sentence_edges(scheme):
     tagset = Tagset.of(SPANS, scheme)
     assert [tagset.tags[code] for code in tagset.encode(SPANS, OFFSETS)] == TAGS[scheme].split()
 
 
-@pytest.mark.parametrize("scheme", PREFIXES)
+@pytest.mark.parametrize("scheme", TAGS)
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 3), st.sampled_from("AB")), max_size=6))
 def test_spans_survive_a_round_trip(scheme, pieces):
     rows, position = [], 0
@@ -42,10 +42,19 @@ def test_spans_survive_a_round_trip(scheme, pieces):
     assert tagset.decode(tagset.encode(spans, offsets), offsets).rows() == rows
 
 
-@pytest.mark.parametrize("scheme", PREFIXES)
+@pytest.mark.parametrize("scheme", TAGS)
 def test_the_allowed_sequences_are_exactly_those_that_encode_spans(scheme):
     tagset, offsets = Tagset(scheme, ("A", "B")), np.array([0, 3])
     edge = len(tagset.tags)
     for path in product(range(edge), repeat=3):
         canonical = tuple(tagset.encode(tagset.decode(np.array(path), offsets), offsets)) == path
         assert all(tagset.allowed[move] for move in pairwise([edge, *path, edge])) == canonical
+
+
+def test_plain_labels_make_each_token_a_span():
+    labels = [r"(S[dcl]\NP)/NP", "O", "O", "B-NP"]
+    spans = pl.DataFrame({"first": range(4), "stop": range(1, 5), "label": labels})
+    tagset, offsets = Tagset.of(spans, "plain"), np.array([0, 4])
+    assert len(tagset.tags) == 3
+    assert tagset.allowed.all()
+    assert tagset.decode(tagset.encode(spans, offsets), offsets).equals(spans)

@@ -2,28 +2,23 @@ import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
-from tawny.corpus.schemes import PREFIXES, Tagset
+from tawny.corpus.schemes import Tagset
+from tawny.decoding.history import NO_HISTORY
 from tawny.decoding.posterior import expectations
+from tawny.decoding.predictions import Chain, predictions_of
 from tawny.decoding.scaled import can_scale
-from tawny.decoding.spans import decode
 from tawny.decoding.viterbi import viterbi
-from tests.reference.chains import distribution, moves, path_scores, random_lattice
+from tests.reference.chains import chains, distribution, moves, path_scores, random_lattice
 
 
-@st.composite
-def chains(draw):
-    tagset = Tagset(draw(st.sampled_from(list(PREFIXES))), ("A", "B")[: draw(st.integers(1, 2))])
-    length = draw(st.integers(1, 3 if len(tagset.tags) > 5 else 5))
-    # The larger scales are near the limit of scaled probabilities, and far past it.
-    scale = draw(st.sampled_from([1.0, 12.0, 1000.0]))
-    seed, order = draw(st.integers(0, 10**6)), draw(st.integers(1, 2))
-    return tagset, random_lattice(tagset, length, seed, scale, order)
+def decode(lattice, offsets, tagset):
+    paths = viterbi(lattice, offsets, NO_HISTORY)[None]
+    return predictions_of(Chain(lattice, tagset, None, None), offsets, paths).spans
 
 
 def posterior(lattice):
-    marginals, counts = np.empty_like(lattice.scores), np.zeros_like(lattice.transitions)
+    marginals, counts = np.zeros_like(lattice.scores), np.zeros_like(lattice.transitions)
     return expectations(lattice, marginals, counts), marginals, counts
 
 
@@ -34,10 +29,14 @@ def test_partition_function_and_marginals_equal_enumeration(chain):
     exact_partition, probabilities = distribution(lattice)
     exact_marginals, exact_counts = np.zeros_like(marginals), np.zeros_like(counts)
     for path, probability in probabilities.items():
-        exact_marginals[range(len(path)), path] += probability
+        exact_marginals[range(len(path)), 0, path] += probability
+        if lattice.scores.shape[1] > 1:
+            exact_marginals[range(len(path)), np.add([lattice.tags, *path[:-1]], 1), path] += (
+                probability
+            )
         for move in moves(lattice, path):
             exact_counts[move] += probability
-    assert log_partition == pytest.approx(exact_partition, abs=1e-6)
+    assert log_partition == pytest.approx(exact_partition, abs=1e-6, rel=1e-9)
     np.testing.assert_allclose(marginals, exact_marginals, atol=1e-5)
     np.testing.assert_allclose(counts, exact_counts, atol=1e-6)
 
@@ -46,7 +45,7 @@ def test_partition_function_and_marginals_equal_enumeration(chain):
 def test_viterbi_equals_enumeration(chain):
     _, lattice = chain
     scores = path_scores(lattice)
-    assert tuple(viterbi(lattice, np.array([0, len(lattice.scores)]))) == max(
+    assert tuple(viterbi(lattice, np.array([0, len(lattice.scores)]), NO_HISTORY)) == max(
         scores, key=scores.get
     )
 
@@ -76,5 +75,5 @@ def test_long_sentences_keep_their_precision(scale, scaled):
     lattice = random_lattice(Tagset("bilou", ("A", "B")), 20_000, seed=0, scale=scale)
     assert can_scale(lattice) == scaled
     _, marginals, counts = posterior(lattice)
-    np.testing.assert_allclose(marginals.sum(axis=1), 1, atol=1e-4)
+    np.testing.assert_allclose(marginals.sum(axis=2), 1, atol=1e-4)
     assert counts.sum() == pytest.approx(20_001)

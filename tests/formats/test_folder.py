@@ -1,7 +1,7 @@
 import pytest
 
 from tawny import TawnyError
-from tawny.base.params import TextParams
+from tawny.base.params import Params
 from tawny.formats.columns import write_columns
 from tawny.formats.folder import survey
 from tawny.formats.splits import read_splits
@@ -52,7 +52,7 @@ def test_ambiguous_folders_are_refused(layout, message, tmp_path):
 def test_a_missing_dev_split_is_cut_from_whole_training_documents(tmp_path, caplog):
     whole = samples.corpus(20)
     (tmp_path / "train").write_text("".join(write_columns(whole)))
-    corpus = read_splits({"train": [tmp_path / "train"]}, TextParams(), 0.1)
+    corpus = read_splits({"train": [tmp_path / "train"]}, Params(), cut_dev=True)
     assert corpus.documents["split"].to_list() == ["train"] * 18 + ["dev"] * 2
     assert samples.entities(corpus) == samples.entities(whole)
     assert "no dev split" in caplog.text
@@ -62,4 +62,4 @@ def test_a_missing_dev_split_is_cut_from_whole_training_documents(tmp_path, capl
 def test_training_data_must_teach_something(text, message, tmp_path):
     (tmp_path / "train").write_text(text)
     with pytest.raises(TawnyError, match=message):
-        read_splits({"train": [tmp_path / "train"]}, TextParams(), 0.1)
+        read_splits({"train": [tmp_path / "train"]}, Params(), cut_dev=True)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tawny import TawnyError
-from tawny.base.params import TextParams
+from tawny.base.params import Params, TextParams
 from tawny.corpus.building import Document, Span, from_texts
 from tawny.corpus.tokenizer import has_token
 from tawny.formats.muc import read_muc, write_muc
@@ -18,7 +18,7 @@ Zorv wins
 </HEADLINE>
 <TEXT>
 <b_enamex type="ORG" alt="Zorv">Zorv of <b_enamex type="LOCATION">Quelm<e_enamex><e_enamex>
-grew <b_numex type="CARDINAL" status="opt">nine<e_numex>fold &LR; in <b_timex type="DATE">the spring.
+grew <b_numex type="COUNT" status="opt">nine<e_numex>fold &LR; in <b_timex type="DATE">the spring.
 Quarter<e_timex> &notes; R&D
 </TEXT>
 </DOC>
@@ -27,7 +27,7 @@ Quarter<e_timex> &notes; R&D
 
 
 def read(text):
-    return read_muc(text, "file", TextParams())
+    return read_muc(text, "file", Params())
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -37,11 +37,11 @@ def test_ieer_keeps_nested_optional_and_partial_word_entities(line_end):
         [
             ["Zorv of Quelm", "ORG"],
             ["Quelm", "LOCATION"],
-            ["nine", "CARDINAL"],
+            ["nine", "COUNT"],
             ["the spring. Quarter", "DATE"],
         ]
     ]
-    assert corpus.spans.select("alt", "nested", "optional").rows() == [
+    assert corpus.spans.select("alt", "overlapped", "optional").rows() == [
         ("Zorv", False, False),
         (None, True, False),
         (None, False, True),

@@ -1,8 +1,9 @@
 import numpy as np
 import polars as pl
 
-from tawny.models.design import build_design, position_scores
+from tawny.models.design import add_transposed, build_design, multiply
 from tawny.models.vocabulary import Vocabulary
+from tawny.models.weights import dense_weights, sparse_weights
 
 TABLE = pl.DataFrame(
     {
@@ -13,7 +14,7 @@ TABLE = pl.DataFrame(
     },
     schema_overrides={"pooled": pl.List(pl.Struct({"name": pl.String, "value": pl.Float32}))},
 )
-VOCABULARY = Vocabulary.of([TABLE], training=np.array([True, True, True, False]))
+VOCABULARY = Vocabulary.of([TABLE[:3]], tags=3)
 
 
 def test_windows_stop_at_sentence_edges_and_unseen_names_are_left_out():
@@ -27,7 +28,20 @@ def test_windows_stop_at_sentence_edges_and_unseen_names_are_left_out():
         [0, 1, 0, 0, 0, 0, 0, 0, 0],
         [1, 0, 0, 0, 0, 0, 0, 1, 0],
     ]
-    weights = np.random.default_rng(0).normal(size=(len(VOCABULARY), 16)).astype(np.float32)
-    np.testing.assert_allclose(
-        position_scores(design, weights, 1, 4), dense[1:] @ weights, atol=1e-6
+    assert [VOCABULARY.attribute(row) for row in (0, 4, 8)] == ["word@-1=a", "word=b", "pooled=p"]
+
+
+def test_products_equal_numpys_for_dense_and_sparse_weights():
+    design, random = (
+        build_design([TABLE], pl.Series([0, 0, 1, 1]), VOCABULARY),
+        np.random.default_rng(0),
     )
+    matrix = np.zeros((4, len(VOCABULARY)))
+    matrix[np.repeat(range(4), np.diff(design.offsets)), design.rows] = design.values
+    gradient = random.normal(size=(4, 1, 16)).astype(np.float32)
+    some = random.random((len(VOCABULARY), 16)) < 0.5
+    dense = dense_weights(np.zeros(some.shape, np.float32))
+    for weights, mask in ((dense, 1), (sparse_weights(np.flatnonzero(some), *some.shape), some)):
+        add_transposed(weights, design, gradient, 2.0)
+        expected = matrix @ (2 * matrix.T @ gradient[:, 0] * mask)
+        np.testing.assert_allclose(multiply(design, weights)[:, 0], expected, atol=1e-5)

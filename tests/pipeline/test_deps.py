@@ -6,7 +6,11 @@ from ruamel.yaml import YAML
 from tawny.base.params import Params
 from tests.projects import ROOT
 
-STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+STAGES = {
+    name: stage
+    for file in ("dvc.yaml", "study/dvc.yaml")
+    for name, stage in YAML(typ="safe").load(ROOT / file)["stages"].items()
+}
 
 
 def imported_files(path, seen):
@@ -40,4 +44,5 @@ def test_every_setting_reruns_a_stage_that_computes():
     }
     for section, settings in Params().model_dump(exclude={"threads"}).items():
         for name in settings:
-            assert {section, f"{section}.{name}"} & declared
+            # Downloads are checked by their hashes, so the mirror cannot change a result.
+            assert {section, f"{section}.{name}"} & declared or name == "mirror"

@@ -3,9 +3,10 @@ import shutil
 import polars as pl
 import pytest
 
-from tawny import Tagger
+from tawny import Tagger, train
 from tawny.corpus.tables import Corpus
 from tawny.formats.muc import write_muc
+from tawny.tagging.stages import predict
 from tests import samples
 from tests.projects import Project
 
@@ -33,12 +34,16 @@ def test_the_report_stands_alone_and_shows_text_as_text(finished):
 
 
 def test_the_saved_tagger_equals_the_pipeline(finished, monkeypatch):
-    monkeypatch.setattr("tawny.tagger.TOKENS_PER_BATCH", 300)
+    monkeypatch.setattr("tawny.tagging.stages.TOKENS_PER_BATCH", 300)
     corpus, tagger = Corpus.load(finished.root / "data/work/corpus"), Tagger.load(finished.model)
-    pipeline = pl.read_parquet(finished.root / "data/work/predictions/final.parquet")
+    pipeline = pl.read_parquet(finished.root / "data/work/final/predictions.parquet")
     # The pipeline's stage two sees out-of-fold predictions for the training documents.
     scored = pl.col("first") >= corpus.in_split("train").sum()
-    assert corpus.locate(tagger.predict(corpus)).filter(scored).equals(pipeline.filter(scored))
+    assert (
+        corpus.locate(predict(tagger.bundle, corpus).spans)
+        .filter(scored)
+        .equals(pipeline.filter(scored))
+    )
 
     last = len(corpus.documents) - 1
     from_text = tagger.tag(corpus.documents["text"][last])
@@ -48,7 +53,7 @@ def test_the_saved_tagger_equals_the_pipeline(finished, monkeypatch):
 
 def test_only_what_changed_runs_again(project):
     assert project.repro() == []
-    project.set({"crf.epochs": 3})
+    project.set({"train.epochs": 3})
     assert project.repro() == ["survey", "stage_one", "aggregate", "stage_two", "evaluate"]
 
 
@@ -98,3 +103,61 @@ def test_a_bad_setting_stops_the_run_before_any_long_stage(project):
     assert result.returncode != 0
     assert "features.windwo: no such setting" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_training_in_one_call_gives_the_pipelines_model(finished, tmp_path):
+    train(
+        finished.folder / "eng.train",
+        clusters=finished.root / "data/work/clusters/news/paths",
+        gazetteers=finished.folder / "gazetteers",
+    ).save(tmp_path / "model")
+    assert (tmp_path / "model").read_bytes() == finished.model.read_bytes()
+
+
+def test_ready_made_clusters_a_template_and_another_model(project, tmp_path):
+    folder = shutil.copytree(project.folder, tmp_path / "folder")
+    shutil.rmtree(folder / "unlabeled")
+    shutil.copytree(
+        project.root / "data/work/clusters/news",
+        folder / "clusters/mine",
+        ignore=shutil.ignore_patterns("*.*"),
+    )
+    (project.root / "template.txt").write_text("U0:%x[-1,0]/%x[1,0]\nB\n")
+    project.set(
+        {
+            "data.dir": str(folder),
+            "model.kind": "maxent",
+            "decode.decoder": "beam",
+            "decode.nbest": 2,
+        }
+    )
+    project.repro()
+    assert project.json("reports/clusters.json") == {}
+    assert project.json("reports/metrics.json")["dev"]["f1"] > 90
+    assert set(pl.read_parquet(project.root / "data/work/final/nbest.parquet")["rank"]) == {1, 2}
+    columns = Tagger.load(project.model).bundle.stages[1].vocabulary.names
+    assert {"template[U0:]", "bits.mine.4@-2..2"} <= columns.keys()
+
+
+def test_the_study_reuses_the_pipeline_and_compares_with_each_baseline(project):
+    (project.root / "study/params.yaml").write_text(
+        """
+        seeds: [0, 1]
+        base: features.aggregation=false
+        questions:
+          Models:
+            "CRF <b>|": ""
+            HMM: model.kind=hmm train.em_rounds=1
+            Greedy: decode.decoder=greedy
+          Clusters: {of CORPUS: brown.cut=4, too many: brown.cut=1000}
+        """
+    )
+    assert project.repro("study/dvc.yaml") == ["study/dvc.yaml:study"]
+    results = project.json("reports/study/results.json")
+    assert [row["variant"] for row in results["Clusters"]] == ["of news"]
+    crf, hmm, _ = (row["splits"]["dev"] for row in results["Models"])
+    assert (crf["difference"], crf["interval"]) == (0, [0, 0])
+    assert hmm["interval"][0] <= hmm["difference"] <= hmm["interval"][1]
+    assert hmm["difference"] == pytest.approx(hmm["f1"] - crf["f1"], abs=0.02)
+    assert r"| CRF \<b\>\| |" in (project.root / "reports/study/README.md").read_text("utf-8")
+    assert "<svg" in (project.root / "reports/study/models.svg").read_text("utf-8")

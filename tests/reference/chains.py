@@ -3,19 +3,47 @@
 from itertools import product
 
 import numpy as np
+from hypothesis import strategies as st
 
+from tawny.corpus.schemes import PREFIXES, Tagset
 from tawny.decoding.lattice import Lattice
 from tawny.models.model import free_transitions
 
 
-def random_lattice(tagset, length, seed, scale=1.0, order=1):
-    random = np.random.default_rng(seed)
-    transitions = free_transitions(tagset)
-    if order == 2:
-        transitions = np.repeat(transitions, len(tagset.tags) + 1, axis=0)
-    transitions += random.normal(0, scale, transitions.shape)
-    scores = random.normal(0, scale, (length, transitions.shape[1])).astype(np.float32)
-    return Lattice(scores, transitions, len(tagset.tags))
+def random_lattice(tagset, length, seed, scale=1.0, order=1, paired=False, normalised=False):
+    random, tags = np.random.default_rng(seed), len(tagset.tags)
+    transitions = free_transitions(tagset, order)
+    noise = random.normal(0, scale, transitions.shape)
+    noise[:, :, tags] *= not normalised
+    shape = (length, tags + 2 if paired else 1, transitions.shape[1])
+    return Lattice(
+        random.normal(0, scale, shape).astype(np.float32), transitions + noise, tags, normalised
+    )
+
+
+@st.composite
+def chains(draw, scales=(1.0, 12.0, 1000.0)):
+    """Small lattices of every kind. The larger scales are near the limit of scaled
+    probabilities, and far past it."""
+    tagset = Tagset(draw(st.sampled_from(list(PREFIXES))), ("A", "B")[: draw(st.integers(1, 2))])
+    length = draw(st.integers(1, 3 if len(tagset.tags) > 5 else 5))
+    seed, scale = draw(st.integers(0, 10**6)), draw(st.sampled_from(scales))
+    rarely = st.sampled_from([False, False, True])
+    kind = draw(st.integers(1, 2)), draw(rarely), draw(rarely)
+    return tagset, random_lattice(tagset, length, seed, scale, *kind)
+
+
+def one_sentence(lattice):
+    return np.array([0, len(lattice.scores)])
+
+
+def step_scores(lattice, t, g, i):
+    """The score of each tag at token t."""
+    own = lattice.scores[t].astype(float)
+    scores = (own[0] + (own[1 + i] if len(own) > 1 else 0) + lattice.transitions[g, i])[
+        : lattice.tags
+    ]
+    return scores - np.logaddexp.reduce(scores) if lattice.normalised else scores
 
 
 def moves(lattice, path):
@@ -27,8 +55,9 @@ def moves(lattice, path):
 
 
 def path_score(lattice, path):
-    own = sum(float(lattice.scores[t, tag]) for t, tag in enumerate(path))
-    return own + sum(lattice.transitions[move] for move in moves(lattice, path))
+    *steps, last = moves(lattice, path)
+    own = sum(step_scores(lattice, t, g, i)[j] for t, (g, i, j) in enumerate(steps))
+    return own + lattice.transitions[last]
 
 
 def path_scores(lattice):

@@ -60,7 +60,7 @@ def test_only_further_test_sets_leave_types_out(own, other):
     predicted = concatenate([samples.columns(f"a/B-{own} b c/B-MISC")] * 3)
     keys = split_keys(corpus, ScoreParams().synonyms)
     f1 = {
-        split: ratios(phrase_counts(*key.compare(corpus.locate(predicted.spans))))["f1"]
+        split: ratios(phrase_counts(*key.compare(predicted.spans).sides()))["f1"]
         for split, key in keys.items()
     }
     assert f1 == {"train": 100, "test": 50, "test-muc7": 100}

@@ -38,6 +38,7 @@ def tag(
         nbest: Also give each sentence's n best readings, in JSONL. This uses the beam.
     """
     options.use_threads(threads)
+    from tawny.features.columns import columns_read
     from tawny.formats.inputs import Inputs
     from tawny.formats.writing import write
     from tawny.tagging.stages import tagged
@@ -62,6 +63,9 @@ def tag(
     tagger = Tagger.load(model)
     bundle = tagger.bundle._replace(params=changed(tagger.bundle.params, changes))
     plain = bundle.params.model.scheme == "plain"
-    batches = Inputs(bundle.params, tagger.labels, split, raw).batches(paths)
+    columns = columns_read(
+        bundle.knowledge.template["line"].to_list(), bundle.params.features.columns
+    )
+    batches = Inputs(bundle.params, tagger.labels, split, raw, bool(columns)).batches(paths)
     results = (tagged(bundle, batch) for batch in batches)
     options.emit(write(results, to, scheme or ("plain" if plain else "bio")), output)

@@ -35,6 +35,7 @@ class Inputs:
     labels: Collection[str]
     split: Split = "none"
     raw: bool = False
+    needs_columns: bool = False
 
     def batches(self, paths: Sequence[Path]) -> Iterator[Corpus]:
         """With no paths, read standard input."""
@@ -91,6 +92,8 @@ class Inputs:
             else decode(data, encoding or "utf-8", source)
         )
         form = None if self.raw else recognise(text, self.params.read, self.labels)
+        if self.needs_columns and not (form or self.raw):
+            form = "conll"
         if form:
             yield parse(text, form, source, self.params, tagged=False)
         else:

@@ -2,23 +2,27 @@ import numpy as np
 import pytest
 
 from tawny.corpus.schemes import Tagset
-from tawny.models.crf import crf_loss
-from tests.reference.chains import distribution, random_lattice
+from tawny.models.likelihood import log_loss
+from tests.reference.chains import distribution, path_score, random_lattice
 
 
-@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("normalised", [False, True])
+@pytest.mark.parametrize(("order", "paired"), [(1, False), (2, False), (1, True)])
 @pytest.mark.parametrize("scheme", ["bio", "bilou"])
-def test_gradient_equals_finite_differences(scheme, order):
-    lattice = random_lattice(Tagset(scheme, ("A",)), 4, seed=3, order=order)
+def test_gradient_equals_finite_differences(scheme, order, paired, normalised):
+    lattice = random_lattice(
+        Tagset(scheme, ("A",)), 4, seed=3, order=order, paired=paired, normalised=normalised
+    )
     probabilities = distribution(lattice)[1]
     gold = sorted(probabilities)[len(probabilities) // 2]
 
     def evaluate():
-        gradients = np.empty_like(lattice.scores), np.zeros_like(lattice.transitions)
-        return crf_loss(lattice, np.array(gold, np.int32), *gradients), gradients
+        gradients = np.zeros_like(lattice.scores), np.zeros_like(lattice.transitions)
+        return log_loss(lattice, np.array(gold), *gradients), gradients
 
     loss, gradients = evaluate()
-    assert loss == pytest.approx(-np.log(probabilities[gold]))
+    log_partition = 0 if normalised else distribution(lattice)[0]
+    assert loss == pytest.approx(log_partition - path_score(lattice, gold))
     for weights, gradient in zip((lattice.scores, lattice.transitions), gradients, strict=True):
         for index in map(tuple, np.argwhere(np.isfinite(weights))):
             original, step = weights[index], 2.0**-8

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from tawny import TawnyError
-from tawny.base.params import TextParams
+from tawny.base.params import Params
 from tawny.demo.folder import write_demo
 from tawny.formats.folder import survey
 from tawny.formats.splits import read_splits
@@ -14,7 +14,7 @@ from tests.projects import ROOT
 def test_the_demo_keeps_its_labels_and_says_where_they_come_from(tmp_path):
     write_demo(tmp_path)
     folder = survey(tmp_path)
-    corpus = read_splits(folder.splits, TextParams(), 0.1)
+    corpus = read_splits(folder.splits, Params(), cut_dev=True)
     labels = pl.read_csv(ROOT / "src/tawny/demo/labels.csv")
     in_muc = corpus.documents.filter(split="test-muc7")["id"].implode()
     assert corpus.splits == ["train", "dev", "test", "test-muc7"]

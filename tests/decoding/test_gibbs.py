@@ -1,0 +1,99 @@
+from collections import Counter
+from itertools import permutations, product
+
+import numpy as np
+import polars as pl
+import pytest
+
+from tawny.base.params import DecodeParams
+from tawny.corpus.schemes import Tagset
+from tawny.decoding.gibbs import Target, gibbs
+from tawny.decoding.occurrences import occurrences
+from tawny.decoding.predictions import Chain, best_paths
+from tawny.decoding.prior import EQUAL, INSIDE, estimate_prior, labelling
+from tawny.features.words import word_table
+from tests import samples
+from tests.reference.chains import path_scores, random_lattice
+
+WORDS = pl.DataFrame({"sentence": [0, 0, 0, 1, 1], "lower": list("ababa"), "scope": 0})
+OFFSETS = np.array([0, 3, 5])
+PRIOR = np.log([[[0.9, 0.1], [0.1, 0.7]], [[0.8, 0.2], [0.4, 1.0]]])
+
+
+def log_prior(tagset, path):
+    text = "".join(WORDS["lower"])
+    spans = tagset.decode(np.array(path), OFFSETS).rows()
+    entities = [(text[first:stop], tagset.types.index(label)) for first, stop, label in spans]
+    total = 0.0
+    for (inner, a), (outer, b) in permutations(entities, 2):
+        if inner == outer:
+            total += PRIOR[EQUAL, a, b] * len(inner) / 2
+        else:
+            places = sum(outer.startswith(inner, at) for at in range(len(outer)))
+            total += PRIOR[INSIDE, a, b] * len(inner) * places
+    return total
+
+
+def exact_scores(tagset, lattice):
+    parts = [path_scores(lattice._replace(scores=part)) for part in np.split(lattice.scores, [3])]
+    return {a + b: parts[0][a] + parts[1][b] + log_prior(tagset, a + b) for a, b in product(*parts)}
+
+
+@pytest.mark.parametrize(
+    ("scheme", "kind"),
+    [
+        ("bilou", {}),
+        ("bio", {"order": 2}),
+        ("iob1", {"normalised": True}),
+        ("io", {}),
+        ("plain", {}),
+    ],
+)
+def test_frequencies_match_the_exact_probabilities(scheme, kind):
+    tagset = Tagset(scheme, ("A", "B"))
+    lattice = random_lattice(tagset, 5, seed=4, scale=0.8, **kind)
+    scores = exact_scores(tagset, lattice)
+    log_total = np.logaddexp.reduce(list(scores.values()))
+    state = labelling(np.zeros(5, np.int64), OFFSETS, tagset, occurrences(WORDS))
+    block = 1 if tagset.allowed.all() else 2
+    target = Target(lattice, PRIOR, tagset.allowed, len(tagset.prefixes), block, np.empty(16))
+    seen, sweeps = Counter(), 20_000
+    for seed in range(sweeps):
+        gibbs(target, state, OFFSETS, np.ones(5, bool), np.ones(1), seed)
+        seen[tuple(state.path.tolist())] += 1
+    assert seen.keys() <= scores.keys()
+    errors = [
+        abs(seen[path] / sweeps - np.exp(score - log_total)) for path, score in scores.items()
+    ]
+    assert max(errors) < 0.012
+    assert sum(errors) / 2 < 0.07
+
+
+def test_annealing_mostly_finds_the_optimum_and_the_arg_max_form_only_climbs():
+    tagset, hits = Tagset("bilou", ("A", "B")), 0
+    for seed in range(12):
+        chain = Chain(random_lattice(tagset, 5, seed), tagset, None, PRIOR)
+        scores = exact_scores(tagset, chain.lattice)
+        start, climbed, annealed = (
+            scores[tuple(best_paths(chain, WORDS, DecodeParams(prior=1, **settings))[0])]
+            for settings in (
+                {},
+                {"decoder": "gibbs", "gibbs": "argmax"},
+                {"decoder": "gibbs", "start": "random", "sweeps": 2000},
+            )
+        )
+        assert climbed >= start
+        hits += annealed == max(scores.values())
+    assert hits >= 10
+
+
+def test_the_prior_is_counted_from_pairs_within_a_document():
+    corpus = samples.columns("x/B-A X/B-A x/B-A x/B-B | x/B-B y/I-B", "x/B-B")
+    tagset, offsets = Tagset("bio", ("A", "B")), corpus.sentence_offsets
+    found = occurrences(word_table(corpus.tokens, 2000))
+    prior = np.exp(
+        estimate_prior(labelling(tagset.encode(corpus.spans, offsets), offsets, tagset, found), 2)
+    )
+    # Ordered equal pairs are AA 6, AB 3 and BA 3; inside, AB 3 and BB 1. Zeros are raised to 1.
+    np.testing.assert_allclose(prior[EQUAL], [[6 / 9, 3 / 6], [3 / 6, 1 / 4]])
+    assert prior[INSIDE, 0, 1] == pytest.approx(3 / 4)

@@ -1,0 +1,128 @@
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tawny.base.params import DecodeParams
+from tawny.corpus.schemes import PREFIXES, Tagset
+from tawny.decoding.beam import beam
+from tawny.decoding.greedy import greedy
+from tawny.decoding.history import NO_HISTORY, REACH, tag_shares
+from tawny.decoding.predictions import Chain, best_paths
+from tawny.decoding.viterbi import viterbi
+from tests.reference.chains import chains, one_sentence, path_scores, random_lattice, step_scores
+
+DECODERS = [
+    DecodeParams(),
+    DecodeParams(decoder="greedy"),
+    DecodeParams(decoder="beam", beam=3, nbest=2),
+    DecodeParams(decoder="gibbs", sweeps=3),
+    DecodeParams(decoder="gibbs", sweeps=2, gibbs="sample", start="random"),
+    DecodeParams(decoder="gibbs", sweeps=2, gibbs="argmax", start="random"),
+]
+
+
+def words_of(text):
+    sentences = [sentence.split() for sentence in text.split("|")]
+    rows = [(number, word) for number, words in enumerate(sentences) for word in words]
+    return pl.DataFrame(rows, ["sentence", "lower"], orient="row").with_columns(scope=0)
+
+
+def with_history(tagset, words, seed, **kind):
+    lattice = random_lattice(tagset, len(words), seed, scale=2.0, **kind)
+    weights = np.random.default_rng(seed).normal(0, 3, (lattice.tags, lattice.scores.shape[2]))
+    prior = np.full((2, len(tagset.types), len(tagset.types)), -1.0)
+    return Chain(lattice, tagset, weights.astype(np.float32), prior)
+
+
+@given(chains())
+def test_a_beam_of_one_is_greedy(chain):
+    _, lattice = chain
+    expected, (g, i) = [], (lattice.tags * (len(lattice.transitions) > 1), lattice.tags)
+    for t in range(len(lattice.scores)):
+        scores, g = step_scores(lattice, t, g, i), i * (len(lattice.transitions) > 1)
+        if t == len(lattice.scores) - 1:
+            scores = scores + lattice.transitions[g, : lattice.tags, lattice.tags]
+        expected.append(i := scores.argmax())
+    assert greedy(lattice, one_sentence(lattice), NO_HISTORY).tolist() == expected
+    assert beam(lattice, one_sentence(lattice), NO_HISTORY, 1, 1)[0].tolist() == expected
+
+
+@given(chains())
+def test_an_unbounded_beam_is_viterbi_and_finds_the_n_best(chain):
+    _, lattice = chain
+    offsets, scores = one_sentence(lattice), path_scores(lattice)
+    best = viterbi(lattice, offsets, NO_HISTORY)
+    assert beam(lattice, offsets, NO_HISTORY, 10**9, 1)[0].tolist() == best.tolist()
+    found = [tuple(path) for path in beam(lattice, offsets, NO_HISTORY, 10**9, 4) if path[0] >= 0]
+    assert len(set(found)) == len(found)
+    assert [scores[path] for path in found] == pytest.approx(sorted(scores.values())[::-1][:4])
+
+
+@pytest.mark.parametrize("params", DECODERS)
+@pytest.mark.parametrize("scheme", PREFIXES)
+def test_no_decoder_emits_an_invalid_sequence(scheme, params):
+    tagset, words = Tagset(scheme, ("A", "B")), words_of("a b a c | b | a a b c a b a")
+    edge = len(tagset.tags)
+    for seed in range(12):
+        chain = with_history(tagset, words, seed, order=1 + seed % 2, normalised=seed % 3 == 0)
+        for path in best_paths(chain, words, params):
+            for sentence in np.split(path, [4, 5]):
+                assert all(tagset.allowed[move] for move in pairwise([edge, *sentence, edge]))
+
+
+@pytest.mark.parametrize("params", DECODERS[:3])
+@given(seed=st.integers(0, 1000))
+def test_history_is_made_of_the_decoders_own_earlier_tags(params, seed):
+    words = words_of("a b a | b a a c | a b")
+    chain = with_history(Tagset("bio", ("A", "B")), words, seed)
+    before = chain.lattice.scores.copy()
+    path = best_paths(chain, words, params)[0]
+    for t, (sentence, word, _) in enumerate(words.rows()):
+        earlier = [
+            path[u]
+            for u in range(t)
+            if words["lower"][u] == word
+            and (params.decoder != "viterbi" or words["sentence"][u] < sentence)
+        ]
+        added = chain.history_weights[earlier].mean(axis=0)[:5] if earlier else 0
+        np.testing.assert_allclose((chain.lattice.scores - before)[t, 0, :5], added, atol=1e-4)
+
+
+@pytest.mark.parametrize("params", DECODERS[:3])
+@given(seed=st.integers(0, 1000))
+def test_later_sentences_change_nothing_before_them(params, seed):
+    words = words_of("a b a | b a a c | a b")
+    whole = with_history(Tagset("bio", ("A", "B")), words, seed)
+    start = whole._replace(lattice=whole.lattice._replace(scores=whole.lattice.scores[:7].copy()))
+    assert (
+        best_paths(whole, words, params)[0, :7] == best_paths(start, words[:7], params)[0]
+    ).all()
+
+
+@given(seed=st.integers(0, 1000))
+def test_each_hypothesis_has_its_own_history(seed):
+    words = words_of("a b a a")
+    chain = with_history(Tagset("io", ("A",)), words, seed)
+
+    def score(path):
+        scores = chain.lattice.scores.copy()
+        scores[2, 0] += chain.history_weights[path[0]]
+        scores[3, 0] += chain.history_weights[[path[0], path[2]]].mean(axis=0)
+        return path_scores(chain.lattice._replace(scores=scores))[path]
+
+    expected = max(path_scores(chain.lattice), key=score)
+    assert (
+        tuple(best_paths(chain, words, DecodeParams(decoder="beam", beam=16, nbest=16))[0])
+        == expected
+    )
+
+
+def test_history_reaches_back_a_fixed_number_of_tokens():
+    previous, path = np.full(REACH + 2, -1), np.zeros(REACH + 2, np.int64)
+    previous[[1, -1]], path[1], shares = (0, 1), 1, np.empty(2, np.float32)
+    tag_shares(previous, path, REACH + 1, REACH + 1, shares)
+    assert shares.tolist() == [0, 1]

@@ -1,0 +1,114 @@
+import itertools
+import json
+import multiprocessing
+import sys
+import unicodedata
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tawny import Tagger, TawnyError
+from tests import samples
+
+
+@pytest.fixture(scope="module")
+def tagger(finished):
+    return Tagger.load(finished.model)
+
+
+def test_offsets_index_the_text_as_given(tagger):
+    text = "😀 Nobody had expected that.\r\n\r\nYesterday Kalo\r\nMira flew to Zuvenia."
+    found = tagger.tag(text)
+    assert [(e.text, e.label) for e in found] == [("Kalo\r\nMira", "PER"), ("Zuvenia", "LOC")]
+    assert all(text[e.start : e.end] == e.text and 0.5 < e.confidence <= 1 for e in found)
+
+
+def test_typography_does_not_change_the_result(tagger):
+    plain = 'The board of Kalö Group\'s bank said "Zoë Mira flew to Zuvenia."'
+    fancy = unicodedata.normalize(
+        "NFD", "The board of Kalö Group’s bank said “Zoë Mira flew to Zuvenia.”"
+    )
+    first, second = ([(e.label, e.confidence) for e in tagger.tag(t)] for t in (plain, fancy))
+    assert first == second != []
+
+
+@pytest.mark.parametrize("text", ["", " \n", ".", "that"])
+def test_text_without_entities(tagger, text):
+    assert tagger.tag(text) == []
+
+
+def test_truncated_foreign_and_newer_models_are_refused(finished, tmp_path):
+    (tmp_path / "short").write_bytes(finished.model.read_bytes()[:-100])
+    with zipfile.ZipFile(tmp_path / "foreign", "w") as archive:
+        archive.writestr("other", "")
+    with zipfile.ZipFile(tmp_path / "newer", "w") as archive:
+        archive.writestr("tawny.json", json.dumps({"format_version": 99}))
+    for name, message in {
+        "short": "cut short",
+        "foreign": "not a tawny",
+        "newer": "upgrade",
+    }.items():
+        with pytest.raises(TawnyError, match=message):
+            Tagger.load(tmp_path / name)
+
+
+TEXTS = [document.text for document in samples.documents(6, seed=9)]
+
+
+def test_many_documents_equal_one_at_a_time_and_are_read_lazily(tagger, monkeypatch):
+    assert list(tagger.tag_many(["", *TEXTS])) == [[], *map(tagger.tag, TEXTS)]
+    monkeypatch.setattr("tawny.tagging.tagger.CHARACTERS_PER_BATCH", 1000)
+    assert next(tagger.tag_many(itertools.cycle(TEXTS))) == tagger.tag(TEXTS[0])
+
+
+def test_token_lists(tagger):
+    sentence = ["Yesterday", "Kalo", "Mira", "flew", "to", "Zuvenia", "."]
+    found = tagger.tag_tokens(sentence)
+    assert [(e.text, e.start, e.end) for e in found] == [("Kalo Mira", 1, 3), ("Zuvenia", 5, 6)]
+    assert tagger.tag_tokens([[], sentence]) == [[], found]
+
+
+def test_threads(tagger):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(tagger.tag, TEXTS * 3)) == list(tagger.tag_many(TEXTS * 3))
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods()[:2])
+def test_processes(tagger, finished, method):
+    expected = list(tagger.tag_many(TEXTS))
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.map_async(tagger.tag, TEXTS).get(120) == expected
+        assert pool.apply_async(Tagger.load, [finished.model]).get(120).labels == tagger.labels
+        with pytest.raises(TawnyError, match="not a tawny model"):
+            pool.apply_async(Tagger.load, [__file__]).get(120)
+
+
+def test_tagging_does_not_import_dvc(finished):
+    code = "import sys, tawny; tawny.Tagger.load(sys.argv[1]).tag('a'); print('dvc' in sys.modules)"
+    assert finished.run(sys.executable, "-c", code, finished.model).stdout == "False\n"
+
+
+def test_reasons_add_up_to_the_lead_over_the_runner_up(tagger):
+    text = "Yesterday Kalo Mira flew to Zuvenia."
+    explanations = tagger.explain(text)
+    assert [(e.text, e.confidence) for e in explanations] == [
+        (e.text, e.confidence) for e in tagger.tag(text)
+    ]
+    place = explanations[1]
+    assert place.runner_up != (("Zuvenia", "LOC"),)
+    assert place.margin > 0
+    weights = {(reason.token, reason.feature): reason.weight for reason in place.reasons}
+    assert weights["Zuvenia", "lower@-1=to"] > 0
+    # What is left once the features are counted is the transitions' part, which is small.
+    assert abs(weights["", "the neighbouring tags"]) < place.margin / 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Kalo " * 20_000, "a" * 1_000_000, "Kalo \ud83d Mira"],
+    ids=["one word", "one token", "surrogate"],
+)
+def test_extreme_text_keeps_its_offsets(tagger, text):
+    found = tagger.tag(text + "\n\nIt rained in Zuvenia all week.")[-1]
+    assert (found.text, found.start) == ("Zuvenia", len(text) + 15)
