@@ -72,7 +72,7 @@ def train(
     note_windows(corpus.tokens, params.features.window)
     words = word_table(corpus.tokens, params.features.window)
     tables = list(feature_tables(words, knowledge, params.features).values())
-    stages = train_stages(corpus, tables, params, _files(unlabeled))
+    stages = train_stages(corpus, tables, params, _files(unlabeled), predict=False)
     return Tagger(pack(Bundle(params, knowledge, tuple(stage.model for stage in stages))))
 
 

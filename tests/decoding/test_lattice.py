@@ -5,9 +5,9 @@ from hypothesis import given
 
 from tawny.corpus.schemes import Tagset
 from tawny.decoding.history import NO_HISTORY
-from tawny.decoding.posterior import expectations
+from tawny.decoding.posterior import all_expectations
 from tawny.decoding.predictions import Chain, predictions_of
-from tawny.decoding.scaled import can_scale
+from tawny.decoding.scaled import can_scale, prepare_moves
 from tawny.decoding.viterbi import viterbi
 from tests.reference.chains import chains, distribution, moves, path_scores, random_lattice
 
@@ -18,8 +18,10 @@ def decode(lattice, offsets, tagset):
 
 
 def posterior(lattice):
-    marginals, counts = np.zeros_like(lattice.scores), np.zeros_like(lattice.transitions)
-    return expectations(lattice, marginals, counts), marginals, counts
+    (log_partition,), marginals, counts = all_expectations(
+        lattice, np.array([0, len(lattice.scores)])
+    )
+    return log_partition, marginals, counts
 
 
 @given(chains())
@@ -73,7 +75,7 @@ def test_sentences_are_decoded_apart():
 @pytest.mark.parametrize(("scale", "scaled"), [(5.0, True), (500.0, False)])
 def test_long_sentences_keep_their_precision(scale, scaled):
     lattice = random_lattice(Tagset("bilou", ("A", "B")), 20_000, seed=0, scale=scale)
-    assert can_scale(lattice) == scaled
+    assert can_scale(lattice, prepare_moves(lattice.transitions, 0.0)) == scaled
     _, marginals, counts = posterior(lattice)
     np.testing.assert_allclose(marginals.sum(axis=2), 1, atol=1e-4)
     assert counts.sum() == pytest.approx(20_001)

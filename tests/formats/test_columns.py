@@ -91,6 +91,10 @@ def test_prose_is_not_mistaken_for_labelled_data(text, expected):
         'Ivo\tB-PER\t\n""""\tO\t\n","\tO\t\n\t\t\nZorv\t\tB-ORG\t\n',
         'sentence_id\tpos\tword\tlabel\n7\tN\tIvo\tB-PER\n\t\t"\tO\n7\tP\t,\tO\n8\tN\tZorv\tB-ORG\n',
         'token tag\nIvo B-PER\n" O\n, O\n\nZorv B-ORG\n',
+        'B-PER Ivo\nO "\nO ,\n\nB-ORG Zorv\n',
+        'Ivo\tB-PER\tchecked\n"\tO\tsure\n,\tO\tsure\n\nZorv\tB-ORG\tguess\n',
+        '"Ivo"\t"B-PER"\n""""\t"O"\n","\t"O"\n\n"Zorv"\t"B-ORG"\n',
+        'Sentence #,Word,Tag\n1,Ivo,B-PER\n,,\n,"""",O\n,",",O\n2,Zorv,B-ORG\n',
         '-docstart-\n1 Ivo B-PER B-X\n2 " O O\n3 , O O\n\n1 Zorv B-ORG O\n\n1 -DOCSTART- O O\n',
     ],
 )

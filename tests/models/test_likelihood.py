@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tawny.corpus.schemes import Tagset
+from tawny.decoding.scaled import add_flow, prepare_moves
 from tawny.models.likelihood import log_loss
 from tests.reference.chains import distribution, path_score, random_lattice
 
@@ -18,7 +19,10 @@ def test_gradient_equals_finite_differences(scheme, order, paired, normalised):
 
     def evaluate():
         gradients = np.zeros_like(lattice.scores), np.zeros_like(lattice.transitions)
-        return log_loss(lattice, np.array(gold), *gradients), gradients
+        moves = prepare_moves(lattice.transitions, 0.0)
+        loss = log_loss(lattice, moves, np.array(gold), *gradients)
+        add_flow(moves, gradients[1])
+        return loss, gradients
 
     loss, gradients = evaluate()
     log_partition = 0 if normalised else distribution(lattice)[0]

@@ -80,13 +80,6 @@ class Tagset:
         return self._same_type & self._has(OPENING)[:, None] & self._has(CONTINUING)
 
     @cached_property
-    def opens(self) -> Bools:
-        """For each type, whether tag j after tag i starts an entity of it."""
-        of_type = np.equal.outer(np.arange(len(self.types)), np.append(self.type_of_tag, -1))
-        opens: Bools = of_type[:, None, :] & ~self.joins
-        return opens
-
-    @cached_property
     def allowed(self) -> Bools:
         """Whether tag j may follow tag i, indexed as `joins` is."""
         allowed: Bools = np.ones_like(self.joins)

@@ -12,12 +12,13 @@ from tawny.base.arrays import Floats, Ints, offsets_of
 from tawny.base.params import DecodeParams
 from tawny.corpus.schemes import Tagset
 from tawny.decoding.beam import beam
+from tawny.decoding.confidence import span_probabilities
 from tawny.decoding.gibbs import Target, gibbs
 from tawny.decoding.greedy import greedy
 from tawny.decoding.history import NO_HISTORY, History
 from tawny.decoding.lattice import Lattice, path_score, sentence
 from tawny.decoding.occurrences import occurrences
-from tawny.decoding.posterior import all_expectations, span_probabilities
+from tawny.decoding.posterior import all_expectations
 from tawny.decoding.prior import labelling
 from tawny.decoding.viterbi import viterbi
 
@@ -85,10 +86,10 @@ def predictions_of(chain: Chain, offsets: Ints, paths: Ints) -> Predictions:
     lattice, tagset = chain.lattice, chain.tagset
     spans = tagset.decode(paths[0], offsets)
     coded = np.column_stack([spans["first"], spans["stop"], tagset.type_codes(spans)])
-    confidence = span_probabilities(lattice, offsets, coded, tagset.opens, tagset.joins)
+    confidence = span_probabilities(lattice, offsets, coded, tagset.type_of_tag, tagset.joins)
     alternatives = _alternatives(chain, offsets, paths) if len(paths) > 1 else []
     return Predictions(
-        spans.with_columns(confidence=confidence),
+        spans.with_columns(confidence=np.minimum(confidence, 1.0)),
         pl.DataFrame(alternatives, _ALTERNATIVES, orient="row"),
     )
 

@@ -21,58 +21,84 @@ from tawny.decoding.lattice import Lattice, older
 MAX_SPREAD = 120.0
 
 
+class Moves(NamedTuple):
+    """A lattice's transitions, made ready once for many sentences, and their expected use."""
+
+    weights: Floats  # [G * W, W]: exp(transitions - highest)
+    highest: float
+    spread: float
+    flow: Floats  # [G * W, W]: the expected counts so far, over `weights`
+    floor: float  # Contexts with no more than this share of alpha are dropped; 0 is exact.
+
+
 class Scaled(NamedTuple):
     alpha: Floats  # [(n + 2) * G, W]
     beta: Floats  # [(n + 2) * G, W]; filled where alpha is not zero
-    log_scale: Floats  # [n + 2]: what to add to log(alpha); the last is the log partition function
+    emit: Floats  # [n + 1, W]
+    log_partition: float
 
 
-@leaf_kernel
-def _transition_range(lattice: Lattice) -> tuple[float, float]:
+@kernel
+def prepare_moves(transitions: Floats, floor: float) -> Moves:
+    scores = transitions.reshape(-1, transitions.shape[2])
     low, high = np.inf, -np.inf
-    transitions, size = lattice.transitions, lattice.tags + 1
-    for g in range(len(transitions)):
-        for i in range(size):
-            for j in range(size):
-                if transitions[g, i, j] > -np.inf:
-                    low, high = min(low, transitions[g, i, j]), max(high, transitions[g, i, j])
-    return low, high
+    for row in range(len(scores)):
+        for j in range(scores.shape[1]):
+            if scores[row, j] > -np.inf:
+                low, high = min(low, scores[row, j]), max(high, scores[row, j])
+    weights = np.zeros_like(scores)
+    for row in range(len(scores)):
+        for j in range(scores.shape[1]):
+            if scores[row, j] > -np.inf:
+                weights[row, j] = exp(scores[row, j] - high)
+    return Moves(weights, high, high - low, np.zeros_like(scores), floor)
 
 
 @leaf_kernel
-def can_scale(lattice: Lattice) -> bool:
+def add_flow(moves: Moves, transition_counts: Floats) -> None:
+    """Add the expected transitions of all the sentences so far to the counts [G, W, W]."""
+    groups, width, _ = transition_counts.shape
+    for row in range(groups * width):
+        for j in range(width):
+            count = moves.flow[row, j] * moves.weights[row, j]
+            transition_counts[row // width, row % width, j] += count
+
+
+@leaf_kernel
+def can_scale(lattice: Lattice, moves: Moves) -> bool:
     scores = lattice.scores
     if lattice.normalised or scores.shape[1] > 1:
         return False
-    low, high = _transition_range(lattice)
     for t in range(len(scores)):
         least = most = scores[t, 0, 0]
         for j in range(lattice.tags):
             least, most = min(least, scores[t, 0, j]), max(most, scores[t, 0, j])
-        if most - least + high - low > MAX_SPREAD:
+        if most - least + moves.spread > MAX_SPREAD:
             return False
-    return high - low <= MAX_SPREAD
+    return True
 
 
 @kernel
-def scaled_messages(lattice: Lattice, transition_counts: Floats) -> Scaled:
-    """Run both passes on one sentence, and add its expected transitions to the counts [G, W, W]."""
+def scaled_messages(lattice: Lattice, moves: Moves) -> Scaled:
+    """Run both passes on one sentence, and add to the moves' flow."""
+    length, (groups, width, _) = len(lattice.scores), lattice.transitions.shape
+    alpha, emit = np.zeros(((length + 2) * groups, width)), np.zeros((length + 1, width))
+    log_partition = _forward(lattice, moves, alpha, emit)
+    beta = np.zeros_like(alpha)
+    _backward(lattice, moves, Scaled(alpha, beta, emit, log_partition), np.empty((groups, width)))
+    return Scaled(alpha, beta, emit, log_partition)
+
+
+@leaf_kernel
+def _forward(lattice: Lattice, moves: Moves, alpha: Floats, emit: Floats) -> float:
     scores, edge = lattice.scores, lattice.tags
     length, (groups, width, _) = len(scores), lattice.transitions.shape
-    highest = _transition_range(lattice)[1]
-    moves = np.zeros((groups * width, width))
-    for g in range(groups):
-        for i in range(edge + 1):
-            for j in range(edge + 1):
-                if lattice.transitions[g, i, j] > -np.inf:
-                    moves[g * width + i, j] = exp(lattice.transitions[g, i, j] - highest)
-
-    alpha, emit = np.zeros(((length + 2) * groups, width)), np.zeros((length + 1, width))
-    log_scale = np.zeros(length + 2)
     alpha[older(lattice, edge), edge] = emit[length, edge] = 1.0
+    log_partition = 0.0
     for t in range(length + 1):
-        top = -np.inf if t < length else 0.0
+        top, floor = 0.0, 0.0  # Nothing is dropped before the last step, lest no path be left.
         if t < length:
+            top, floor = -np.inf, moves.floor
             for j in range(edge):
                 top = max(top, scores[t, 0, j])
             for j in range(edge):
@@ -80,22 +106,30 @@ def scaled_messages(lattice: Lattice, transition_counts: Floats) -> Scaled:
         now, then = t * groups, (t + 1) * groups
         for g in range(groups):
             for i in range(edge + 1):
-                if alpha[now + g, i]:
-                    add_row(
-                        alpha, then + older(lattice, i), moves, g * width + i, alpha[now + g, i]
-                    )
+                if alpha[now + g, i] > floor:
+                    row = then + older(lattice, i)
+                    add_row(alpha, row, moves.weights, g * width + i, alpha[now + g, i])
+                else:
+                    alpha[now + g, i] = 0.0
         total = 0.0
         for g in range(groups):
             total += dot_rows(alpha, then + g, emit, t)
+        inverse = 1 / total
         for j in range(width):
-            emit[t, j] /= total
+            emit[t, j] *= inverse
         for g in range(groups):
             for j in range(width):
                 alpha[then + g, j] *= emit[t, j]
-        log_scale[t + 1] = log_scale[t] + log(total) + top + highest
+        log_partition += log(total) + top + moves.highest
+    return log_partition
 
-    beta, ahead, flow = np.zeros_like(alpha), np.empty((groups, width)), np.zeros_like(moves)
-    beta[(length + 1) * groups :, edge] = 1.0
+
+@leaf_kernel
+def _backward(lattice: Lattice, moves: Moves, messages: Scaled, ahead: Floats) -> None:
+    (alpha, beta, emit, _), edge = messages, lattice.tags
+    length, (groups, width, _) = len(lattice.scores), lattice.transitions.shape
+    for g in range(groups):
+        beta[(length + 1) * groups + g, edge] = 1.0
     for t in range(length, -1, -1):
         now, then = t * groups, (t + 1) * groups
         for g in range(groups):
@@ -104,10 +138,6 @@ def scaled_messages(lattice: Lattice, transition_counts: Floats) -> Scaled:
         for g in range(groups):
             for i in range(edge + 1):
                 if alpha[now + g, i]:
-                    beta[now + g, i] = dot_rows(moves, g * width + i, ahead, older(lattice, i))
-                    add_row(flow, g * width + i, ahead, older(lattice, i), alpha[now + g, i])
-    for g in range(groups):
-        for i in range(edge + 1):
-            for j in range(edge + 1):
-                transition_counts[g, i, j] += flow[g * width + i, j] * moves[g * width + i, j]
-    return Scaled(alpha, beta, log_scale)
+                    row, h = g * width + i, older(lattice, i)
+                    beta[now + g, i] = dot_rows(moves.weights, row, ahead, h)
+                    add_row(moves.flow, row, ahead, h, alpha[now + g, i])

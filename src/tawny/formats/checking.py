@@ -15,7 +15,7 @@ SHORTEST_SHARED = 5  # tokens; shorter sentences repeat by chance
 
 def check(parts: Mapping[str, Corpus]) -> dict[str, Any]:
     whole = concatenate(list(parts.values()))
-    problems = [*whole.notes, *_rare_types(whole), *_unmarked(parts), *_shared_sentences(parts)]
+    problems = [*whole.notes, *rare_types(whole), *_unmarked(parts), *_shared_sentences(parts)]
     return whole.counts() | {
         "types": _types(whole),
         "parts": {name: part.counts() | {"types": _types(part)} for name, part in parts.items()},
@@ -28,7 +28,7 @@ def _types(corpus: Corpus) -> dict[str, int]:
     return dict(counts.rows())
 
 
-def _rare_types(corpus: Corpus) -> Iterator[Note]:
+def rare_types(corpus: Corpus) -> Iterator[Note]:
     if corpus.spans.is_empty():
         yield Note("no entities", "", 0, "there is nothing to learn from")
     for label, count in _types(corpus).items():

@@ -22,7 +22,7 @@ def read_rows(
     rows: pl.DataFrame, source: Path | str, params: Params, tagged: bool = True
 ) -> Corpus:
     """Without `tagged`, the file need have no tags, and any that it has are ignored."""
-    rows, token, tag = lay_out(rows, source, params.read, tagged)
+    rows, token, tag = lay_out(rows, source, params, tagged)
     if rows.is_empty():
         return concatenate([])
 

@@ -18,7 +18,9 @@ _MOST_COLUMNS = 30
 
 def labelled_format(text: str, source: Path | str, params: ReadParams) -> Format:
     """The format of a file that is known to hold labels."""
-    return recognise(text, params) or ("csv" if ".csv" in Path(source).suffixes else "conll")
+    form = recognise(text, params)
+    named_csv = ".csv" in Path(source).suffixes and params.format == "auto"
+    return "csv" if named_csv and form in (None, "conll") else form or "conll"
 
 
 def recognise(text: str, params: ReadParams, labels: Collection[str] = ()) -> Format | None:

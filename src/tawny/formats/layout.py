@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from tawny.base.errors import TawnyError, excerpt
-from tawny.base.params import ReadParams
+from tawny.base.params import Params, ReadParams
 from tawny.formats.tags import PREFIXED
 
 _TAG = f"^O$|{PREFIXED}"
@@ -55,7 +55,8 @@ def find_header(rows: pl.DataFrame, params: ReadParams) -> tuple[int, list[str]]
     return 0, []
 
 
-def lay_out(rows: pl.DataFrame, source: Path | str, params: ReadParams, tagged: bool) -> Layout:
+def lay_out(rows: pl.DataFrame, source: Path | str, settings: Params, tagged: bool) -> Layout:
+    params, plain = settings.read, settings.model.scheme == "plain"
     header_line, header = find_header(rows, params)
     if header:
         rows = rows.filter(pl.col("line") > header_line, _cells != header)
@@ -74,7 +75,7 @@ def lay_out(rows: pl.DataFrame, source: Path | str, params: ReadParams, tagged: 
 
     width = len(header) or usual_width(rows)
     indexed = not header and width > 2 and _starts_with_index(rows)
-    later_tags = (n for n in range(2, width) if indexed and holds_tags(rows["cells"].list.get(n)))
+    usual_token, usual_tag = _usual_columns(rows, width, indexed, plain)
 
     def column(role: str, choice: int | str | None, default: int) -> int:
         if isinstance(choice, int) and -width <= choice < width:
@@ -85,8 +86,16 @@ def lay_out(rows: pl.DataFrame, source: Path | str, params: ReadParams, tagged: 
         named = _named(header, role, choice)
         return default if named is None else named
 
-    token = column("token", params.token_column, int(indexed))
-    return Layout(rows, token, column("tag", params.tag_column, next(later_tags, width - 1)))
+    token = column("token", params.token_column, usual_token)
+    return Layout(rows, token, column("tag", params.tag_column, usual_tag))
+
+
+def _usual_columns(rows: pl.DataFrame, width: int, indexed: bool, plain: bool) -> tuple[int, int]:
+    """The last column that holds tags, or the first if rows start with an index."""
+    candidates = range(2, width) if indexed else range(width - 1, -1, -1)
+    tags = (n for n in candidates if holds_tags(rows["cells"].list.get(n, null_on_oob=True)))
+    tag = width - 1 if plain else next(tags, width - 1)
+    return int(indexed or (tag == 0 and width > 1)), tag
 
 
 def token_rows(rows: pl.DataFrame) -> pl.DataFrame:
@@ -121,12 +130,12 @@ def _named(header: list[str], role: str, choice: int | str | None = None) -> int
 
 
 def _grouped(rows: pl.DataFrame, header: list[str]) -> pl.DataFrame:
-    """Also break where a sentence or document column changes. An empty cell means no change."""
+    """A sentence or document column decides the breaks. An empty cell there means no change."""
     for role in ("document", "sentence"):
-        keys = [pl.col("document"), pl.col(role).alias("gap")]
+        key = pl.col(role)
         if (number := _named(header, role)) is not None:
-            keys.append(_cells.list.get(number, null_on_oob=True).replace("", None).forward_fill())
-        rows = rows.with_columns(pl.struct(keys).rle_id().alias(role))
+            key = _cells.list.get(number, null_on_oob=True).replace("", None).forward_fill()
+        rows = rows.with_columns(pl.struct("document", key=key).rle_id().alias(role))
     return rows
 
 

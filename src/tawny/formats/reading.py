@@ -64,7 +64,7 @@ def report_notes(notes: Sequence[Note]) -> None:
     for kind, source, line, detail in notes:
         seen[kind] += 1
         if seen[kind] <= NOTES_SHOWN:
-            log.warning("%s, line %d: %s: %s", source, line, kind, detail)
+            log.warning("%s%s: %s", f"{source}, line {line}: " if line else "", kind, detail)
     for kind, count in seen.items():
         if count > NOTES_SHOWN:
             log.warning("%s: %d in all, which `tawny check` lists", kind, count)

@@ -9,6 +9,7 @@ import polars as pl
 
 from tawny.base.errors import TawnyError
 
+_ALL_QUOTED = re.compile(r'\s*"[^\t\n]*"(?:\t"[^\t\n]*")+\r?\n')
 _SEPARATOR_LINE = re.compile(r"sep=[,;\t]\r?\n")
 
 
@@ -19,6 +20,8 @@ def plain_rows(text: str) -> pl.DataFrame:
     quoted = cell.str.contains('^"(?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*"$')
     unquoted = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"')
     tabbed = row.str.replace_all(r" *\t *", "\t").str.split("\t")
+    if _ALL_QUOTED.match(text):
+        quoted = cell.str.contains('^".*"$')
     if '\t"' in text or '"\t' in text:
         tabbed = tabbed.list.eval(pl.when(quoted).then(unquoted).otherwise(cell))
     cells = pl.when(row.str.contains("\t")).then(tabbed).otherwise(row.str.extract_all("[^ ]+"))
@@ -36,7 +39,9 @@ def csv_rows(text: str, source: Path | str) -> pl.DataFrame:
     text = "\n" + text[skipped.end() :] if skipped else text
     sample = text[:20_000].splitlines()
     separator = max(",;\t", key=lambda mark: sum(mark in line for line in sample))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
     rows, line = [], 1
     try:
         for found in reader:

@@ -8,6 +8,7 @@ from tawny.base.errors import TawnyError
 from tawny.base.params import Params
 from tawny.corpus.partition import folds
 from tawny.corpus.tables import DEV, TRAIN, Corpus, concatenate
+from tawny.formats.checking import rare_types
 from tawny.formats.reading import read_labelled, report_notes
 
 
@@ -20,6 +21,8 @@ def read_splits(files: Mapping[str, Sequence[Path]], params: Params, *, cut_dev:
             raise TawnyError(f"the {split} split is empty ({where})")
         if split == TRAIN and corpus.spans.is_empty():
             raise TawnyError(f"the {split} split has no entities to learn from ({where})")
+    if params.model.scheme != "plain":
+        report_notes(list(rare_types(corpora[TRAIN])))
     if cut_dev and DEV not in corpora:
         corpora = _cut_dev(corpora.pop(TRAIN), params.data.dev_share) | corpora
     return concatenate([corpus.as_split(split) for split, corpus in corpora.items()])

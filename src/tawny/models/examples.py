@@ -14,6 +14,9 @@ from tawny.decoding.occurrences import occurrences
 from tawny.models.design import Design
 
 HISTORY = "history"
+# Past this, a weight for every pair of attribute and tag is mostly waste, and a score for every
+# three tags, or for every two at every token, is out of reach.
+MANY_TAGS = 100
 
 
 class Dataset(NamedTuple):

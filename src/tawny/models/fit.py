@@ -13,7 +13,7 @@ from tawny.corpus.schemes import Tagset
 from tawny.decoding.occurrences import occurrences
 from tawny.decoding.predictions import best_paths
 from tawny.decoding.prior import estimate_prior, labelling
-from tawny.models.examples import Dataset, Examples, history_table, seen_pairs
+from tawny.models.examples import MANY_TAGS, Dataset, Examples, history_table, seen_pairs
 from tawny.models.fitting.adagrad import adagrad
 from tawny.models.fitting.batch import Objective
 from tawny.models.fitting.gis import gis
@@ -28,9 +28,6 @@ from tawny.models.weights import Parameters, Weights, dense_weights, sparse_weig
 from tawny.scoring.counts import phrase_counts, ratios
 
 MAX_TAGS = 2000
-# Past this, a weight for every pair of attribute and tag is mostly waste, and a score for every
-# three tags, or for every two at every token, is out of reach.
-MANY_TAGS = 100
 
 
 class Task(NamedTuple):

@@ -14,13 +14,16 @@ from tawny.base.arrays import Floats, Ints
 from tawny.base.jit import kernel
 from tawny.decoding.lattice import Lattice, count_move, count_path, next_scores, older
 from tawny.decoding.posterior import expectations
+from tawny.decoding.scaled import Moves
 
 
 @kernel
-def log_loss(lattice: Lattice, gold: Ints, gradient: Floats, transition_gradient: Floats) -> float:
-    """Return the loss, and add to the gradients, which are shaped as the lattice's arrays."""
+def log_loss(
+    lattice: Lattice, moves: Moves, gold: Ints, gradient: Floats, transition_gradient: Floats
+) -> float:
+    """Return the loss, and add to the gradients, which `add_flow` must then complete."""
     if not lattice.normalised:
-        log_partition = expectations(lattice, gradient, transition_gradient)
+        log_partition = expectations(lattice, moves, gradient, transition_gradient)
         return log_partition - count_path(lattice, gold, -1.0, gradient, transition_gradient)
     loss, scores = 0.0, np.empty(lattice.tags + 1)
     g, i = older(lattice, lattice.tags), lattice.tags

@@ -14,12 +14,25 @@ from tawny.models.unlabeled import text_for_em
 
 
 def train_stages(
-    corpus: Corpus, tables: Sequence[pl.DataFrame], params: Params, unlabeled: Sequence[Path]
+    corpus: Corpus,
+    tables: Sequence[pl.DataFrame],
+    params: Params,
+    unlabeled: Sequence[Path],
+    *,
+    predict: bool,
 ) -> list[Stage]:
+    """Without `predict`, the last stage makes no predictions."""
     text = text_for_em(unlabeled, params)
-    first = train_stage(corpus, tables, params, out_of_fold=params.two_stages, unlabeled=text)
+    first = train_stage(
+        corpus,
+        tables,
+        params,
+        out_of_fold=params.two_stages,
+        unlabeled=text,
+        predict=predict or params.two_stages,
+    )
     if not params.two_stages:
         return [first]
     words = word_table(corpus.tokens, params.features.window)
     tables = [*tables, aggregation_table(words, first.predictions.spans)]
-    return [first, train_stage(corpus, tables, params, out_of_fold=False)]
+    return [first, train_stage(corpus, tables, params, out_of_fold=False, predict=predict)]

@@ -31,7 +31,7 @@ _MAIN = -1
 
 class Stage(NamedTuple):
     model: Model
-    predictions: Predictions  # for the whole corpus
+    predictions: Predictions  # for the whole corpus, if asked for
     log: dict[str, Any]  # the learning curve, and why it ends
 
     def save_results(self, corpus: Corpus, folder: Path) -> None:
@@ -47,6 +47,7 @@ def train_stage(
     *,
     out_of_fold: bool,
     unlabeled: Dataset | None = None,
+    predict: bool = True,
 ) -> Stage:
     """With `out_of_fold`, each training document is predicted by a model that has not seen it."""
     data = Dataset(word_table(corpus.tokens, params.features.window), tables, corpus.flat_spans)
@@ -85,7 +86,7 @@ def train_stage(
         advance(planned_rounds(params) - len(curve))
         if job == _MAIN:
             log.info("  stopped: %s", reason)
-        predictions = _predict(model, data, predictor == job, params.decode)
+        predictions = _predict(model, data, (predictor == job) & predict, params.decode)
         return Stage(model, predictions, {"curve": [p._asdict() for p in curve], "stopped": reason})
 
     title = f"Training the {params.model.kind}" + (

@@ -62,7 +62,11 @@ def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
     words = word_table(corpus.tokens, params.features.window)
     tables = _tables(words, params, cached)
     stage = train_stages(
-        corpus, tables, params.model_copy(update={"threads": 1}), cached.unlabeled
+        corpus,
+        tables,
+        params.model_copy(update={"threads": 1}),
+        cached.unlabeled,
+        predict=params.two_stages,
     )[-1]
     keys = split_keys(corpus, params.score.synonyms)
     del keys[TRAIN]

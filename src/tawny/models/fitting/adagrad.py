@@ -10,8 +10,9 @@ from tawny.base.jit import kernel, leaf_kernel
 from tawny.base.params import TrainParams
 from tawny.base.simd import dot_rows
 from tawny.decoding.lattice import Lattice
+from tawny.decoding.scaled import add_flow, prepare_moves
 from tawny.models.design import Design, add_transposed, multiply, tokens_of
-from tawny.models.examples import Examples, token_totals
+from tawny.models.examples import MANY_TAGS, Examples, token_totals
 from tawny.models.fitting.dropout import shuffled, thinned
 from tawny.models.fitting.rounds import Round, Rounds
 from tawny.models.likelihood import log_loss
@@ -20,6 +21,10 @@ from tawny.models.weights import Parameters
 # A token whose gradient has a smaller squared length than this updates nothing.
 NEGLIGIBLE = 1e-5
 FIRST_SQUARES = 0.1
+# A step on the transitions touches them all, so it is taken less often than one on the weights.
+SENTENCES_PER_TRANSITION_STEP = 8
+# With many tags, the forward pass drops contexts that are less likely than this.
+PRUNING_FLOOR = 1e-4
 
 
 class _Squares(NamedTuple):
@@ -67,16 +72,21 @@ def _learn(
     random: np.uint64,
 ) -> float:
     (weights, transitions), loss = current, 0.0
-    for s in batch:
-        first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
-        design, random = thinned(tokens_of(examples.design, first, stop), dropout, random)
-        scores = multiply(design, weights)
-        gradient, transition_gradient = np.zeros_like(scores), np.zeros_like(transitions)
-        lattice = Lattice(scores, transitions, examples.tags, examples.normalised)
-        loss += log_loss(lattice, examples.gold[first:stop], gradient, transition_gradient)
-        _adapt(design, gradient, squares.attributes, np.float32(1 - dropout))
-        add_transposed(weights, design, gradient, -rate)
+    floor = PRUNING_FLOOR if examples.tags > MANY_TAGS else 0.0
+    for start in range(0, len(batch), SENTENCES_PER_TRANSITION_STEP):
+        moves, transition_gradient = prepare_moves(transitions, floor), np.zeros_like(transitions)
+        for s in batch[start : start + SENTENCES_PER_TRANSITION_STEP]:
+            first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
+            design, random = thinned(tokens_of(examples.design, first, stop), dropout, random)
+            lattice = Lattice(
+                multiply(design, weights), transitions, examples.tags, examples.normalised
+            )
+            gradient, gold = np.zeros_like(lattice.scores), examples.gold[first:stop]
+            loss += log_loss(lattice, moves, gold, gradient, transition_gradient)
+            _adapt(design, gradient, squares.attributes, np.float32(1 - dropout))
+            add_transposed(weights, design, gradient, -rate)
         if examples.learns_transitions:
+            add_flow(moves, transition_gradient)
             _step(transitions.ravel(), transition_gradient.ravel(), squares.transitions, rate)
     return loss
 

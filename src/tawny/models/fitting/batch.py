@@ -5,6 +5,7 @@ import numpy as np
 from tawny.base.arrays import Floats
 from tawny.base.jit import kernel
 from tawny.decoding.lattice import Lattice, count_path
+from tawny.decoding.scaled import add_flow, prepare_moves
 from tawny.models.design import add_transposed, multiply, tokens_of
 from tawny.models.examples import Examples
 from tawny.models.likelihood import log_loss
@@ -46,15 +47,18 @@ class Objective:
 
 @kernel
 def _total_loss(examples: Examples, parameters: Parameters, gradient: Parameters) -> float:
-    loss = 0.0
+    loss, moves = 0.0, prepare_moves(parameters.transitions, 0.0)
     for s in range(len(examples.sentence_offsets) - 1):
         first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
         design = tokens_of(examples.design, first, stop)
         scores = multiply(design, parameters.weights)
         lattice = Lattice(scores, parameters.transitions, examples.tags, examples.normalised)
         score_gradient = np.zeros_like(scores)
-        loss += log_loss(lattice, examples.gold[first:stop], score_gradient, gradient.transitions)
+        loss += log_loss(
+            lattice, moves, examples.gold[first:stop], score_gradient, gradient.transitions
+        )
         add_transposed(gradient.weights, design, score_gradient, 1.0)
+    add_flow(moves, gradient.transitions)
     return loss
 
 
