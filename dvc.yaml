@@ -147,12 +147,13 @@ stages:
       - src/tawny/decoding
       - src/tawny/features
       - src/tawny/models
-      - src/tawny/scoring/counts.py
+      - src/tawny/scoring
     params:
       - data.unlabeled_encoding
       - decode
       - features
       - model
+      - score
       - text
       - train
     outs:
@@ -190,31 +191,78 @@ stages:
       - src/tawny/decoding
       - src/tawny/features
       - src/tawny/models
-      - src/tawny/scoring/counts.py
+      - src/tawny/scoring
     params:
       - decode
       - features
       - model
+      - score
       - train
     outs:
       - data/models/tagger.tawny
       - data/work/final
 
   evaluate:
-    desc: Score both stages on every split, and write the report
+    desc: Score both stages on every split
     cmd: python -m pipeline.evaluate
     deps:
       - data/work/clusters
       - data/work/corpus
       - data/work/final
       - data/work/manifests/about.json
-      - data/work/stage-one/predictions.parquet
+      - data/work/stage-one
       - pipeline/evaluate.py
       - pipeline/stage.py
       - src/tawny/base
       - src/tawny/corpus/schemes.py
       - src/tawny/corpus/tables.py
       - src/tawny/formats/folder.py
+      - src/tawny/reporting/figures.py
+      - src/tawny/scoring
+    params:
+      - features.aggregation
+      - model.kind
+      - score
+    outs:
+      # An output that git tracks keeps its stage out of the run cache, so they are all here.
+      - reports/clusters.json:
+          cache: false
+      - reports/data.json:
+          cache: false
+      - reports/metrics.json:
+          cache: false
+      - reports/plots:
+          cache: false
+      - reports/summary.md:
+          cache: false
+
+  report:
+    desc: Write the HTML report, which quotes the corpus and so stays out of git
+    cmd: python -m pipeline.report
+    deps:
+      - data/models/tagger.tawny
+      - data/work/aggregation.parquet
+      - data/work/clusters
+      - data/work/corpus
+      - data/work/features
+      - data/work/final
+      - data/work/manifests/about.json
+      - data/work/manifests/clusters.json
+      - data/work/stage-one
+      - reports/clusters.json
+      - reports/data.json
+      - reports/metrics.json
+      - reports/plots
+      - pipeline/report.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/bundle.py
+      - src/tawny/clusters
+      - src/tawny/corpus
+      - src/tawny/decoding
+      - src/tawny/features
+      - src/tawny/formats/folder.py
+      - src/tawny/models
       - src/tawny/reporting
       - src/tawny/scoring
     params:
@@ -230,14 +278,24 @@ stages:
       - text
       - train
     outs:
-      # An output that git tracks keeps its stage out of the run cache, so they are all here.
-      - reports/clusters.json:
-          cache: false
-      - reports/data.json:
-          cache: false
-      - reports/metrics.json:
-          cache: false
       - reports/report.html
 
 metrics:
   - reports/metrics.json
+
+plots:
+  - reports/plots/calibration.json:
+      title: Calibration
+      template: scatter
+      x: confidence
+      y: precision
+  - reports/plots/precision-recall.json:
+      title: Precision and recall
+      template: scatter
+      x: recall
+      y: precision
+  - reports/plots/learning.json:
+      title: Learning curves
+      template: scatter
+      x: round
+      y: dev_f1

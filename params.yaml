@@ -56,6 +56,7 @@ train:
   em_rounds: 0 # the hmm: rounds of EM on the unlabeled text,
   em_tokens: 200000 # and how much of that text it reads
   patience: 0 # stop after this many rounds without a better dev F1; 0 never does
+  calibrate: true # fit the confidences to the dev split
   folds: 5 # for the out-of-fold predictions that stage two learns from
   seed: 0
 

@@ -1,12 +1,9 @@
-from typing import Any
-
 from pipeline import stage
 from tawny.base.console import log
-from tawny.base.files import entries_of, read_json, read_table, write_json, write_text
+from tawny.base.files import entries_of, read_json, read_table, write_json, write_rows, write_text
 from tawny.base.params import Params
 from tawny.corpus.tables import TRAIN, Corpus
-from tawny.reporting.page import render_report
-from tawny.scoring.measures import measures
+from tawny.reporting.figures import plot_data, split_metrics, summary
 from tawny.scoring.splits import split_keys
 
 
@@ -14,24 +11,23 @@ def main(params: Params) -> None:
     corpus = Corpus.load(stage.CORPUS)
     keys = split_keys(corpus, params.score.synonyms)
     final, first = read_table(stage.FINAL_PREDICTIONS), read_table(stage.STAGE_ONE_PREDICTIONS)
-    figures: dict[str, Any] = {
-        "metrics": {
-            split: measures(key.compare(final)) | {"stage_one": measures(key.compare(first))}
-            for split, key in keys.items()
-        },
-        "data": corpus.counts_by_split(),
-        "clusters": {x.name: read_json(x / "quality.json") for x in entries_of(stage.CLUSTERS)},
+    metrics = {
+        split: split_metrics(key.compare(final)) | {"stage_one": split_metrics(key.compare(first))}
+        for split, key in keys.items()
     }
-    for name, values in figures.items():
-        write_json(stage.REPORTS / f"{name}.json", values)
-    page = render_report(
-        **figures,
-        left_out={split: key.left_out for split, key in keys.items()},
-        about=read_json(stage.MANIFESTS / "about.json"),
-        params=params,
+    qualities = {tree.name: read_json(tree / "quality.json") for tree in entries_of(stage.CLUSTERS)}
+    write_json(stage.REPORTS / "metrics.json", metrics)
+    write_json(stage.REPORTS / "data.json", corpus.counts_by_split())
+    write_json(stage.REPORTS / "clusters.json", qualities)
+    write_text(stage.REPORTS / "summary.md", summary(metrics, read_json(stage.ABOUT)))
+
+    folders = {"stage one": stage.STAGE_ONE} | (
+        {"stage two": stage.FINAL} if params.two_stages else {}
     )
-    write_text(stage.REPORTS / "report.html", page)
-    for split, scores in figures["metrics"].items():
+    logs = {name: read_json(folder / "training.json") for name, folder in folders.items()}
+    for name, rows in plot_data({s: key.compare(final) for s, key in keys.items()}, logs).items():
+        write_rows(stage.PLOTS / f"{name}.json", rows)
+    for split, scores in metrics.items():
         if split != TRAIN:
             log.info("%s: F1 %.2f (stage one %.2f)", split, scores["f1"], scores["stage_one"]["f1"])
 

@@ -13,10 +13,12 @@ from tawny.base.validation import load_params
 DEMO = Path("data/demo")
 MODEL = Path("data/models/tagger.tawny")
 REPORTS = Path("reports")
+PLOTS = REPORTS / "plots"
 
 # DVC deletes a stage's outputs before it runs, so they keep clear of names that users would pick.
 WORK = Path("data/work")
 MANIFESTS = WORK / "manifests"
+ABOUT = MANIFESTS / "about.json"
 CORPUS = WORK / "corpus"
 TRAINING_TEXT = WORK / "training-text.parquet"
 COUNTS = WORK / "counts"

@@ -13,6 +13,7 @@ from tawny.base.errors import TawnyError
 from tawny.base.files import parquet_bytes
 from tawny.base.params import Params
 from tawny.corpus.schemes import Tagset
+from tawny.decoding.calibration import Calibration
 from tawny.features.families import knowledge_in_use
 from tawny.features.knowledge import Knowledge
 from tawny.models.model import Model, free_transitions
@@ -77,7 +78,7 @@ def unpack(data: bytes, source: Path | str) -> Bundle:
 
 def _describe(model: Model) -> dict[str, Any]:
     columns = {column: len(names) for column, names in model.vocabulary.names.items()}
-    return {"types": model.tagset.types, "columns": columns}
+    return {"types": model.tagset.types, "calibration": model.calibration, "columns": columns}
 
 
 def _entries(model: Model) -> dict[str, bytes]:
@@ -119,7 +120,8 @@ def _read_stage(archive: zipfile.ZipFile, folder: str, stage: Any, params: Param
     else:
         weights = Weights(array("values"), array("offsets"), array("tags"), width)
         _check_sparse(weights, vocabulary)
-    return Model(params.model.kind, tagset, vocabulary, Parameters(weights, transitions), prior)
+    parameters, calibration = Parameters(weights, transitions), Calibration(*stage["calibration"])
+    return Model(params.model.kind, tagset, vocabulary, parameters, prior, calibration)
 
 
 def _check_sparse(weights: Weights, vocabulary: Vocabulary) -> None:

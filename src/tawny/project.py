@@ -1,10 +1,11 @@
 """A new DVC project, made from the same files as the repository's own pipeline."""
 
+import json
 import shlex
 import shutil
 import subprocess
 import tempfile
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from tawny.formats.folder import survey
 # pyproject.toml copies these into the wheel.
 FILES = (
     *(".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitignore", "data/README.md"),
+    ".github/workflows/metrics.yml",
     *("dvc.yaml", "params.yaml", "pipeline", "study/dvc.yaml", "study/params.yaml", "template.txt"),
 )
 VERSION_FILE = "tawny-version.txt"
@@ -55,9 +57,10 @@ def _write_files(root: Path, data: Path | None) -> None:
         for source in entries_of(_SOURCE / name) if (_SOURCE / name).is_dir() else [_SOURCE / name]:
             if source.is_file():
                 target = root / source.relative_to(_SOURCE)
-                target.parent.mkdir(exist_ok=True)
+                target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source, target)
     (root / VERSION_FILE).write_text(version("tawny") + "\n")
+    (root / "requirements.txt").write_text(_requirement(with_demo=not data), "utf-8")
 
     yaml = YAML()
     yaml.indent(mapping=2, sequence=4, offset=2)
@@ -73,3 +76,15 @@ def _write_files(root: Path, data: Path | None) -> None:
         # Absolute, because a queued experiment runs in another folder.
         params["data"]["dir"] = str(data.resolve())
         yaml.dump(params, root / "params.yaml")
+
+
+def _requirement(with_demo: bool) -> str:
+    """Where this tawny came from. Never its bare name, which an index may give to another."""
+    origin = json.loads(distribution("tawny").read_text("direct_url.json") or "{}")
+    address = origin.get("url", "file:///path/to/tawny")
+    if control := origin.get("vcs_info"):
+        address = f"{control['vcs']}+{address}@{control['commit_id']}"
+    return (
+        "# For the GitHub workflow. If this is a local path, put an address that CI can reach.\n"
+        f"tawny{'[demo]' * with_demo} @ {address}\n"
+    )

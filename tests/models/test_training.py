@@ -95,9 +95,14 @@ def test_history_never_reads_the_gold_labels_of_what_it_tags():
         hidden.tokens,
         hidden.spans.filter(pl.col("first") < CORPUS.in_split("train").sum()),
     )
-    first, second = (trained(corpus, features__history=True) for corpus in (CORPUS, hidden))
+    first, second = (
+        trained(corpus, features__history=True, train__calibrate=False)
+        for corpus in (CORPUS, hidden)
+    )
     assert first.predictions.spans.equals(second.predictions.spans)
-    assert not first.predictions.spans.equals(trained(CORPUS).predictions.spans)
+    assert not first.predictions.spans.equals(
+        trained(CORPUS, train__calibrate=False).predictions.spans
+    )
 
 
 def test_results_depend_on_the_seed_and_not_on_the_threads():

@@ -40,7 +40,7 @@ def test_every_setting_reruns_a_stage_that_computes():
         name
         for stage, definition in STAGES.items()
         for name in definition.get("params", [])
-        if isinstance(name, str) and (stage != "evaluate" or name == "score")
+        if isinstance(name, str) and stage != "report"
     }
     for section, settings in Params().model_dump(exclude={"threads"}).items():
         for name in settings:

@@ -26,13 +26,6 @@ def test_metrics_cover_every_split_level_and_stage(finished):
     assert list(metrics["test-muc7"]["types"]) == ["LOC", "PER"]
 
 
-def test_the_report_stands_alone_and_shows_text_as_text(finished):
-    page = (finished.root / "reports/report.html").read_text("utf-8")
-    assert "Invented &lt;b&gt;data&lt;/b&gt;." in page
-    assert "lacks them: COMPANY, ORG." in page
-    assert "http" not in page
-
-
 def test_the_saved_tagger_equals_the_pipeline(finished, monkeypatch):
     monkeypatch.setattr("tawny.tagging.stages.TOKENS_PER_BATCH", 300)
     corpus, tagger = Corpus.load(finished.root / "data/work/corpus"), Tagger.load(finished.model)
@@ -54,7 +47,14 @@ def test_the_saved_tagger_equals_the_pipeline(finished, monkeypatch):
 def test_only_what_changed_runs_again(project):
     assert project.repro() == []
     project.set({"train.epochs": 3})
-    assert project.repro() == ["survey", "stage_one", "aggregate", "stage_two", "evaluate"]
+    assert project.repro() == [
+        "survey",
+        "stage_one",
+        "aggregate",
+        "stage_two",
+        "evaluate",
+        "report",
+    ]
 
 
 def test_new_labels_do_not_recount_the_unlabeled_text(project, tmp_path):
@@ -108,6 +108,7 @@ def test_a_bad_setting_stops_the_run_before_any_long_stage(project):
 def test_training_in_one_call_gives_the_pipelines_model(finished, tmp_path):
     train(
         finished.folder / "eng.train",
+        dev=finished.folder / "eng.testa",
         clusters=finished.root / "data/work/clusters/news/paths",
         gazetteers=finished.folder / "gazetteers",
     ).save(tmp_path / "model")

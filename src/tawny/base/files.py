@@ -122,6 +122,13 @@ def write_json(path: Path, value: Any) -> None:
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
+def write_rows(path: Path, rows: list[Any]) -> None:
+    """A JSON list with an item a line, which keeps its diffs short."""
+    write_text(
+        path, "[\n" + ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows) + "\n]\n"
+    )
+
+
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 

@@ -94,6 +94,7 @@ class TrainParams(Section):
     em_rounds: int = Field(default=0, ge=0)
     em_tokens: int = Field(default=200_000, ge=1)
     patience: int = Field(default=0, ge=0)
+    calibrate: bool = True
     folds: int = Field(default=5, ge=2, le=100)
     seed: int = Field(default=0, ge=0)
 

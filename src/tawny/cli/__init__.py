@@ -7,9 +7,11 @@ from cyclopts import App, Parameter
 from tawny.base.console import talking_to_user
 from tawny.cli.check import check
 from tawny.cli.cluster import cluster
+from tawny.cli.compare import compare
 from tawny.cli.convert import convert
 from tawny.cli.explain import explain
 from tawny.cli.init import init
+from tawny.cli.rank import rank
 from tawny.cli.score import score
 from tawny.cli.tag import tag
 from tawny.cli.train import train
@@ -19,7 +21,18 @@ app = App(
     help="Named-entity recognition with Brown clusters and a two-stage CRF.",
     default_parameter=Parameter(negative=()),
 )
-_COMMANDS: list[Callable[..., None]] = [init, check, convert, cluster, train, tag, score, explain]
+_COMMANDS: list[Callable[..., None]] = [
+    init,
+    check,
+    convert,
+    cluster,
+    train,
+    tag,
+    score,
+    explain,
+    compare,
+    rank,
+]
 for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
 

@@ -29,7 +29,7 @@ def train(
     Args:
         files: Labelled files or folders.
         output: The model file to write.
-        dev: Labelled data to report F1 on after each round. It is not trained on.
+        dev: Labelled data to report F1 on and to calibrate confidences with; not trained on.
         unlabeled: Raw text to cluster, or for an HMM's EM. Repeatable.
         clusters: A paths file. Repeatable. Without this or --unlabeled, the full preset clusters
             the training text.

@@ -12,6 +12,7 @@ from tawny.base.arrays import Floats, Ints, offsets_of
 from tawny.base.params import DecodeParams
 from tawny.corpus.schemes import Tagset
 from tawny.decoding.beam import beam
+from tawny.decoding.calibration import Calibration
 from tawny.decoding.confidence import span_probabilities
 from tawny.decoding.gibbs import Target, gibbs
 from tawny.decoding.greedy import greedy
@@ -61,6 +62,7 @@ class Chain(NamedTuple):
     tagset: Tagset
     history_weights: Floats | None
     prior: Floats
+    calibration: Calibration = Calibration()
 
 
 def best_paths(chain: Chain, words: pl.DataFrame, params: DecodeParams) -> Ints:
@@ -89,7 +91,7 @@ def predictions_of(chain: Chain, offsets: Ints, paths: Ints) -> Predictions:
     confidence = span_probabilities(lattice, offsets, coded, tagset.type_of_tag, tagset.joins)
     alternatives = _alternatives(chain, offsets, paths) if len(paths) > 1 else []
     return Predictions(
-        spans.with_columns(confidence=np.minimum(confidence, 1.0)),
+        spans.with_columns(confidence=chain.calibration.apply(confidence)),
         pl.DataFrame(alternatives, _ALTERNATIVES, orient="row"),
     )
 

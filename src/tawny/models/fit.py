@@ -10,6 +10,7 @@ from tawny.base.arrays import distinct
 from tawny.base.errors import TawnyError
 from tawny.base.params import DecodeParams, Params
 from tawny.corpus.schemes import Tagset
+from tawny.decoding.calibration import fit_calibration
 from tawny.decoding.occurrences import occurrences
 from tawny.decoding.predictions import best_paths
 from tawny.decoding.prior import estimate_prior, labelling
@@ -25,6 +26,7 @@ from tawny.models.model import Model, design_for, free_transitions
 from tawny.models.symbols import symbol_table, symbol_vocabulary
 from tawny.models.vocabulary import Vocabulary
 from tawny.models.weights import Parameters, Weights, dense_weights, sparse_weights
+from tawny.scoring.confidence import judged
 from tawny.scoring.counts import phrase_counts, ratios
 
 MAX_TAGS = 2000
@@ -69,7 +71,15 @@ def fit_model(data: Dataset, task: Task, report: Callable[[Point], None]) -> tup
     outcome = run_rounds(
         _rounds(model, examples, data, task), dev_f1, params.train.patience, report
     )
-    return replace(model, parameters=outcome.parameters), outcome
+    model = replace(model, parameters=outcome.parameters)
+    if task.dev and params.train.calibrate:
+        spans = model.predict(task.dev.words, task.dev.tables, DecodeParams()).spans
+        entities = judged(task.dev.spans, spans)
+        calibration = fit_calibration(
+            entities["confidence"].to_numpy(), entities["correct"].to_numpy()
+        )
+        model = replace(model, calibration=calibration)
+    return model, outcome
 
 
 def _is_batch(params: Params) -> bool:

@@ -1,7 +1,7 @@
 """A fitted model: what tagging needs of one stage, and nothing of how it was trained."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ from tawny.base.arrays import Floats, find
 from tawny.base.params import DecodeParams, ModelKind
 from tawny.base.simd import padded
 from tawny.corpus.schemes import Tagset
+from tawny.decoding.calibration import Calibration
 from tawny.decoding.lattice import Lattice
 from tawny.decoding.predictions import Chain, Predictions, decode
 from tawny.models.design import Design, build_design, multiply
@@ -42,6 +43,7 @@ class Model:
     vocabulary: Vocabulary
     parameters: Parameters
     prior: Floats  # the consistency prior, for Gibbs sampling
+    calibration: Calibration = field(default_factory=Calibration)
 
     def predict(
         self, words: pl.DataFrame, tables: Sequence[pl.DataFrame], params: DecodeParams
@@ -53,7 +55,7 @@ class Model:
         weights, transitions = self.parameters
         normalised = self.kind == "maxent"
         lattice = Lattice(multiply(design, weights), transitions, len(self.tagset.tags), normalised)
-        return Chain(lattice, self.tagset, self._history_weights(), self.prior)
+        return Chain(lattice, self.tagset, self._history_weights(), self.prior, self.calibration)
 
     def _history_weights(self) -> Floats | None:
         if HISTORY not in self.vocabulary.names:

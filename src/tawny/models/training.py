@@ -25,6 +25,7 @@ from tawny.models.examples import Dataset
 from tawny.models.fit import Task, fit_model, planned_rounds
 from tawny.models.fitting.rounds import Point
 from tawny.models.model import Model
+from tawny.scoring.comparison import renamed
 
 _MAIN = -1
 
@@ -52,9 +53,9 @@ def train_stage(
     """With `out_of_fold`, each training document is predicted by a model that has not seen it."""
     data = Dataset(word_table(corpus.tokens, params.features.window), tables, corpus.flat_spans)
     training, dev = corpus.in_split(TRAIN), corpus.in_split(DEV)
-    task = Task(
-        _tagset(data, training, params), params, data.select(dev) if dev.any() else None, unlabeled
-    )
+    tagset, held_out = _tagset(data, training, params), data.select(dev)
+    held_out = held_out._replace(spans=renamed(held_out.spans, params.score.synonyms, tagset.types))
+    task = Task(tagset, params, held_out if dev.any() else None, unlabeled)
     if params.model.kind == "hmm":
         log.info("The hmm emits words alone, so it has one stage and uses no other feature family.")
     if params.train.patience and not task.dev:

@@ -13,8 +13,8 @@ from tawny.base.params import Params
 from tawny.corpus.tables import Corpus
 from tawny.formats.reading import read_labelled, report_notes
 from tawny.formats.tags import BARE_LABELS
-from tawny.scoring.measures import Comparison, accuracy
-from tawny.scoring.splits import renamed
+from tawny.scoring.comparison import Comparison, renamed
+from tawny.scoring.measures import accuracy
 
 
 def compare_files(gold: Path, predicted: Path, params: Params) -> tuple[Comparison, float]:

@@ -10,8 +10,8 @@ from tawny.base.params import Params
 from tawny.corpus.tables import span_table
 from tawny.formats.rows import plain_rows
 from tawny.formats.tags import spans_of_tags
+from tawny.scoring.comparison import Comparison
 from tawny.scoring.counts import phrase_counts, ratios
-from tawny.scoring.measures import Comparison
 
 
 def read_conlleval(text: str, source: Path | str, params: Params) -> tuple[Comparison, float]:

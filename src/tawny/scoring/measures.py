@@ -1,32 +1,15 @@
 """Every measure of one set of predictions, as nested percentages."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Ints
 from tawny.base.params import Scheme
 from tawny.corpus.schemes import Tagset
+from tawny.scoring.comparison import Comparison
 from tawny.scoring.counts import phrase_counts, ratios, token_counts
 from tawny.scoring.muc import muc_counts
-
-
-class Comparison(NamedTuple):
-    """Gold and predicted spans over the same tokens."""
-
-    tokens: pl.DataFrame
-    sentence_offsets: Ints
-    gold: pl.DataFrame
-    predicted: pl.DataFrame
-
-    def sides(self) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """Both span tables, with each span's `document`."""
-        gold, predicted = (
-            spans.with_columns(self.tokens["document"].gather(spans["first"]))
-            for spans in (self.gold, self.predicted)
-        )
-        return gold, predicted
 
 
 def measures(comparison: Comparison) -> dict[str, Any]:

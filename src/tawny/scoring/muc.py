@@ -17,7 +17,7 @@ def muc_counts(gold: pl.DataFrame, predicted: pl.DataFrame) -> pl.DataFrame:
     its `alt` is another acceptable text.
     """
     keys, responses = gold.to_dicts(), predicted.to_dicts()
-    pairs = _best_pairs(keys, responses)
+    pairs = best_pairs(keys, responses)
     paired_keys, paired_responses = {k for k, _ in pairs}, {r for _, r in pairs}
     outcomes = [(keys[k], _slots(keys[k], responses[r]), 1, 1) for k, r in pairs]
     for number, key in enumerate(keys):
@@ -50,7 +50,7 @@ def _overlaps(keys: list[_Span], responses: list[_Span]) -> Iterator[tuple[int, 
         k, r = (k + 1, r) if keys[k]["stop"] <= responses[r]["stop"] else (k, r + 1)
 
 
-def _best_pairs(keys: list[_Span], responses: list[_Span]) -> list[tuple[int, int]]:
+def best_pairs(keys: list[_Span], responses: list[_Span]) -> list[tuple[int, int]]:
     """The pairing with the most right slots, and then with the most keys that are not optional."""
     overlaps = list(_overlaps(keys, responses))
     # best[n] is the worth of the best pairing among the first n overlaps. Those that share a span

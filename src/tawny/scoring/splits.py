@@ -1,6 +1,6 @@
 """Which spans are scored in each split, and under which type names."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import polars as pl
@@ -8,7 +8,7 @@ import polars as pl
 from tawny.base.arrays import Bools
 from tawny.corpus.tables import TRAIN, Corpus, select_spans
 from tawny.formats.folder import is_further_test
-from tawny.scoring.measures import Comparison
+from tawny.scoring.comparison import Comparison, renamed
 
 
 class SplitKey(NamedTuple):
@@ -35,10 +35,3 @@ def split_keys(corpus: Corpus, synonyms: Mapping[str, str]) -> dict[str, SplitKe
         left_out = sorted(trained ^ set(gold["label"])) if is_further_test(split) else []
         keys[split] = SplitKey(inside, part, gold, left_out)
     return keys
-
-
-def renamed(spans: pl.DataFrame, synonyms: Mapping[str, str], own: Collection[str]) -> pl.DataFrame:
-    """Give a type that is not among `own` its synonym that is."""
-    pairs = [*synonyms.items(), *((second, first) for first, second in synonyms.items())]
-    names = {other: name for other, name in pairs if name in own and other not in own}
-    return spans.with_columns(pl.col("label").replace(names))

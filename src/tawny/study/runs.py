@@ -79,7 +79,7 @@ def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
             start = time.thread_time()
             best_paths(chain, words, decode)
             speed = len(words) / max(time.thread_time() - start, 1e-9)
-        return Result({s: unit_counts(key.compare(spans)) for s, key in keys.items()}, speed)
+        return Result({s: unit_counts(key.compare(spans))[None] for s, key in keys.items()}, speed)
 
     return {name: result(run.decode) for name, run in group.items()}
 

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from tawny.base.markdown import escape, table
 from tawny.scoring.bootstrap import interval, resampled_f1
 from tawny.study.plan import Variant
 from tawny.study.runs import Result
@@ -54,10 +55,10 @@ def plot_name(question: str) -> str:
 def markdown(questions: Mapping[str, list[Row]]) -> str:
     lines = [_INTRODUCTION]
     for question, rows in questions.items():
-        headings = [f"{mark}{_text(split)}" for split in rows[0]["splits"] for mark in ("", "Δ ")]
-        table = [["Variant", *headings, "Tokens/s"], ["---"] * (len(headings) + 2)]
+        headings = [f"{mark}{escape(split)}" for split in rows[0]["splits"] for mark in ("", "Δ ")]
+        body = []
         for row in rows:
-            cells = [_text(row["variant"])]
+            cells = [escape(row["variant"])]
             for figures in row["splits"].values():
                 difference = "{:+.2f} ({:+.2f}, {:+.2f})".format(
                     figures["difference"], *figures["interval"]
@@ -66,9 +67,9 @@ def markdown(questions: Mapping[str, list[Row]]) -> str:
                     "{f1:.2f} ± {deviation:.2f}".format_map(figures),
                     difference * (row is not rows[0]),
                 ]
-            table.append([*cells, f"{row['speed']:,}" if row["speed"] else ""])
-        lines += [f"## {_text(question)}\n", *(f"| {' | '.join(cells)} |" for cells in table)]
-        lines.append(f"\n![]({plot_name(question)})\n")
+            body.append([*cells, f"{row['speed']:,}" if row["speed"] else ""])
+        lines += [f"## {escape(question)}\n", table(["Variant", *headings, "Tokens/s"], body)]
+        lines.append(f"![]({plot_name(question)})\n")
     return "\n".join(lines)
 
 
@@ -97,7 +98,3 @@ def plot(rows: list[Row]) -> str:
             )
         figure.savefig(svg := io.StringIO(), format="svg", metadata={"Date": None})
     return svg.getvalue()
-
-
-def _text(name: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(name.split()))

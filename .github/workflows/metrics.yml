@@ -1,0 +1,34 @@
+# Runs the pipeline on each pull request, and compares its metrics with those that the base branch
+# has committed. If your data folder is not in git, fetch it in a step before `dvc repro`.
+name: Metrics
+
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  metrics:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install --requirement requirements.txt
+      - run: dvc repro
+      - name: Compare with the base branch
+        shell: bash
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: |
+          cat reports/summary.md >> "$GITHUB_STEP_SUMMARY"
+          printf '\n## Against the base branch\n\n' >> "$GITHUB_STEP_SUMMARY"
+          if git show "$BASE:reports/metrics.json" > "$RUNNER_TEMP/base.json"; then
+            tawny compare "$RUNNER_TEMP/base.json" reports/metrics.json | tee -a "$GITHUB_STEP_SUMMARY"
+          else
+            echo "It has no reports/metrics.json yet." >> "$GITHUB_STEP_SUMMARY"
+          fi

@@ -1,0 +1,24 @@
+import sys
+from pathlib import Path
+
+from tawny.base.errors import TawnyError
+from tawny.cli.options import Output, check_output, emit
+
+
+def compare(old: Path, new: Path, /, *, max_drop: float = 0.1, output: Output = None) -> None:
+    """Write a Markdown table of the changes in metrics. Exits 1 on a drop, a gap or a NaN.
+
+    Args:
+        old: The metrics.json to hold to.
+        new: The metrics.json to check.
+        max_drop: How many points a split's F1 may fall.
+    """
+    from tawny.scoring import gate
+
+    if not max_drop >= 0:
+        raise TawnyError("--max-drop must be a number, and not negative")
+    check_output(output, [old, new])
+    verdict = gate.compare(old, new, max_drop)
+    emit([verdict.markdown], output)
+    if not verdict.passed:
+        sys.exit(1)

@@ -1,0 +1,32 @@
+"""What every measure takes."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from tawny.base.arrays import Ints
+
+
+class Comparison(NamedTuple):
+    """Gold and predicted spans over the same tokens."""
+
+    tokens: pl.DataFrame
+    sentence_offsets: Ints
+    gold: pl.DataFrame
+    predicted: pl.DataFrame
+
+    def sides(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Both span tables, with each span's `document`."""
+        gold, predicted = (
+            spans.with_columns(self.tokens["document"].gather(spans["first"]))
+            for spans in (self.gold, self.predicted)
+        )
+        return gold, predicted
+
+
+def renamed(spans: pl.DataFrame, synonyms: Mapping[str, str], own: Collection[str]) -> pl.DataFrame:
+    """Give a type that is not among `own` its synonym that is."""
+    pairs = [*synonyms.items(), *((second, first) for first, second in synonyms.items())]
+    names = {other: name for other, name in pairs if name in own and other not in own}
+    return spans.with_columns(pl.col("label").replace(names))
