@@ -1,4 +1,4 @@
-"""Platt scaling: a straight line through the log-odds of the confidences, fitted to held-out data."""
+"""Platt scaling: a straight line through the confidences' log-odds, fitted to held-out data."""
 
 from typing import NamedTuple
 

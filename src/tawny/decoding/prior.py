@@ -14,9 +14,10 @@ from tawny.corpus.schemes import Tagset
 from tawny.decoding.occurrences import Occurrences
 
 EQUAL, INSIDE = 0, 1
-# These keep the cost linear: longer entities, and pairs further apart, go unpenalised.
+# These keep the cost linear: longer entities go unpenalised, and so do pairs with more
+# occurrences of their word between them.
 MAX_ENTITY_TOKENS = 10
-REACH = 2000
+MAX_OCCURRENCES_APART = 20
 
 
 class Labelling(NamedTuple):
@@ -83,8 +84,11 @@ def _pairs(state: Labelling, t: int, near: tuple[int, int], table: Floats, tally
     (word, previous, following), total = state.occurrences, 0.0
     for token in range(first, stop if own >= 0 else first):
         for links in (previous, following):
-            other = links[token]
-            while other >= 0 and abs(other - token) <= REACH:
+            other = token
+            for _ in range(MAX_OCCURRENCES_APART):
+                other = links[other]
+                if other < 0:
+                    break
                 a, b, theirs = _entity_at(state, other)
                 cell, length = (EQUAL, own, theirs), 0
                 if theirs < 0 or a == first:
@@ -99,7 +103,6 @@ def _pairs(state: Labelling, t: int, near: tuple[int, int], table: Floats, tally
                         table[cell] += 1
                     else:
                         total += table[cell] * length * (0.5 if a < near[1] and b > near[0] else 1)
-                other = links[other]
     return total
 
 
