@@ -16,8 +16,16 @@ from tawny.base.errors import TawnyError
 from tawny.base.jit import kernel, leaf_kernel
 from tawny.base.params import ClusterParams
 from tawny.clusters.counts import Counts
-from tawny.clusters.losses import Table, empty_table, fold, row_losses, set_cell
-from tawny.clusters.search import Bounds, allow_for_merge, cheapest_pair, empty_bounds, enter
+from tawny.clusters.estimates import row_bounds
+from tawny.clusters.losses import Table, empty_table, fold, set_cell
+from tawny.clusters.search import (
+    Bounds,
+    allow_for_merge,
+    cheapest_pair,
+    cheapest_partner,
+    empty_bounds,
+    enter,
+)
 from tawny.clusters.tree import Tree
 
 MAX_TOKENS = 2**32 - 1  # Cells are 32 bits wide.
@@ -122,15 +130,15 @@ def _admit_words(
     losses = np.empty(clusters + 1)
     for word in range(first, stop):
         newcomer = _admit(text, table, forest, word)
-        row_losses(table, newcomer, losses)
+        row_bounds(table, newcomer, losses)
         if word < clusters:
             enter(bounds, newcomer, losses)
             continue
-        partner = np.argmin(losses)
-        s, t, loss = cheapest_pair(table, bounds, losses[partner])
+        partner, loss = cheapest_partner(table, newcomer, losses)
+        s, t, loss = cheapest_pair(table, bounds, loss)
         if s < 0:
             # Nearly always the newcomer is absorbed at once, and never enters the search.
-            s, t = newcomer, int(partner)
+            s, t = newcomer, partner
         else:
             enter(bounds, newcomer, losses)
         _merge(table, bounds, forest, s, t, loss, word - clusters)

@@ -56,7 +56,7 @@ def g(f_table: Floats, x: int, y: int) -> float:
 
 
 @leaf_kernel
-def _loss(table: Table, s: int, t: int, g_sum: float) -> float:
+def loss_from(table: Table, s: int, t: int, g_sum: float) -> float:
     """loss(s,t) from the sum of g over every u, in which s and t themselves must be replaced."""
     cells, f_table = table.cells, table.f_table
     ss, st, ts, tt = cells[0, s, s], cells[0, s, t], cells[1, s, t], cells[0, t, t]
@@ -75,24 +75,7 @@ def pair_loss(table: Table, s: int, t: int) -> float:
     for u in range(len(table.size)):
         rows += f(f_table, cells[0, s, u] + cells[0, t, u])
         columns += f(f_table, cells[1, s, u] + cells[1, t, u])
-    return _loss(table, s, t, rows + columns - table.f_sum[s] - table.f_sum[t])
-
-
-@leaf_kernel
-def row_losses(table: Table, s: int, losses: Floats) -> None:
-    """Set losses[t] = loss(s,t) for every t, in O(kS) when s has k neighbours."""
-    cells, f_table, slots = table.cells, table.f_table, len(losses)
-    losses[:] = 0.0
-    for side in range(2):
-        for u in range(slots):
-            count = cells[side, s, u]
-            if count:
-                alone = f(f_table, count)
-                for t in range(slots):
-                    other = cells[1 - side, u, t]
-                    losses[t] += f(f_table, count + other) - f(f_table, other) - alone
-    for t in range(slots):
-        losses[t] = _loss(table, s, t, losses[t]) if t != s and table.size[t] else np.inf
+    return loss_from(table, s, t, rows + columns - table.f_sum[s] - table.f_sum[t])
 
 
 @leaf_kernel

@@ -18,6 +18,8 @@ import numpy as np
 
 from tawny.base.arrays import Floats
 from tawny.base.jit import leaf_kernel
+from tawny.base.simd import padded
+from tawny.clusters.estimates import pair_bound
 from tawny.clusters.losses import Table, add_loss_shares, pair_loss
 
 # Losses this close are a tie. Without it, rounding would have tied pairs computed over and over.
@@ -30,16 +32,21 @@ class Bounds(NamedTuple):
     stored: Floats  # [S, S], symmetric; infinite on the diagonal
     drift: Floats  # [S]; minus infinity takes a slot out of the search
     floor: Floats  # [S]
+    scratch: Floats  # for `pair_bound`
 
 
 def empty_bounds(slots: int) -> Bounds:
-    return Bounds(np.full((slots, slots), np.inf), np.full(slots, -np.inf), np.zeros(slots))
+    scratch = np.zeros((2, padded(slots)), np.float32)
+    scratch[1] = 1
+    return Bounds(
+        np.full((slots, slots), np.inf), np.full(slots, -np.inf), np.zeros(slots), scratch
+    )
 
 
 @leaf_kernel
 def _reset_floor(bounds: Bounds, s: int) -> None:
     """Give s half of its row's lowest bound, and lower the other floors where they must yield."""
-    stored, drift, floor = bounds
+    stored, drift, floor, _ = bounds
     lowest = np.inf
     for t in range(len(drift)):
         lowest = min(lowest, stored[s, t] - drift[t])
@@ -53,7 +60,7 @@ def _reset_floor(bounds: Bounds, s: int) -> None:
 
 @leaf_kernel
 def enter(bounds: Bounds, s: int, losses: Floats) -> None:
-    """Bring slot s into the search, with its exact losses [S]."""
+    """Bring slot s into the search, with lower bounds on its losses [S]."""
     bounds.drift[s] = 0.0
     for t in range(len(losses)):
         known = losses[t] + bounds.drift[t] if losses[t] < np.inf else np.inf
@@ -71,16 +78,34 @@ def allow_for_merge(table: Table, bounds: Bounds, s: int, t: int, loss: float) -
 
 
 @leaf_kernel
+def cheapest_partner(table: Table, s: int, row: Floats) -> tuple[int, float]:
+    """The partner of s with the least loss, given lower bounds on them all [S]."""
+    partner = 0
+    for t in range(len(row)):
+        if row[t] < row[partner]:
+            partner = t
+    best = row[partner] = pair_loss(table, s, partner)
+    for t in range(len(row)):
+        if row[t] < best - TIE:
+            row[t] = pair_loss(table, s, t)
+            if row[t] < best - TIE:
+                partner, best = t, row[t]
+    return partner, best
+
+
+@leaf_kernel
 def cheapest_pair(table: Table, bounds: Bounds, to_beat: float) -> tuple[int, int, float]:
     """The cheapest pair in the search with its loss, or (-1, -1, to_beat) if none is cheaper."""
-    stored, drift, floor = bounds
+    stored, drift, floor, _ = bounds
     best_s, best_t, best = -1, -1, to_beat
     for s in range(len(drift)):
         if 2 * (floor[s] - drift[s]) >= best - TIE:
             continue
         for t in range(len(drift)):
             if stored[s, t] - drift[s] - drift[t] < best - TIE:
-                loss = pair_loss(table, s, t)
+                loss = pair_bound(table, s, t, bounds.scratch)
+                if loss < best - TIE:
+                    loss = pair_loss(table, s, t)
                 stored[s, t] = stored[t, s] = loss + drift[s] + drift[t]
                 if loss < best - TIE:
                     best_s, best_t, best = s, t, loss
