@@ -23,7 +23,7 @@ text: # how raw text and MUC files are split into tokens and sentences
 brown:
   clusters: 1000
   min_count: 3 # rarer words get no cluster
-  cut: null # give the features this many clusters, cut from the same tree
+  cut: null # give the features this many clusters, cut from the same tree (not from a paths file)
   corpora: [] # the clusterings that the features use, by name; empty is all
 
 features:

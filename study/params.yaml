@@ -1,7 +1,12 @@
 # Each variant is the project's params.yaml, then `base`, then its own KEY=VALUE settings.
 # A question's first variant is its baseline. CORPUS in a name repeats it for each clustering.
 seeds: [0, 1, 2]
-base: features.cluster=false features.gazetteer=false features.context=false features.aggregation=false
+base: >-
+  model.kind=crf model.scheme=bilou model.order=1 brown.cut=null brown.corpora=[]
+  train.optimiser=auto train.l1=0 train.em_rounds=0
+  decode.decoder=viterbi decode.beam=10 decode.nbest=1 decode.gibbs=anneal
+  features.local=true features.cluster=false features.gazetteer=false features.context=false
+  features.aggregation=false features.history=false
 
 questions:
   Models:

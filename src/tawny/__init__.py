@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tawny.base.errors import TawnyError
+from tawny.tagging import forking as _forking  # noqa: F401  It has to be there to see a fork.
 
 if TYPE_CHECKING:
     from tawny.tagging.tagger import Entity, Tagger

@@ -14,6 +14,7 @@ from tawny.base.validation import changed
 from tawny.bundle import Bundle, pack
 from tawny.clusters.brown import cluster
 from tawny.clusters.counts import count_bigrams
+from tawny.clusters.folders import chosen
 from tawny.clusters.paths import read_paths
 from tawny.clusters.stream import token_blocks
 from tawny.corpus.tables import DEV, TRAIN, Corpus
@@ -22,7 +23,7 @@ from tawny.features.columns import honour_template, parse_template
 from tawny.features.families import feature_tables
 from tawny.features.knowledge import gather_knowledge
 from tawny.features.words import note_windows, word_table
-from tawny.formats.folder import name_clusterings
+from tawny.formats.folder import is_data_folder, name_clusterings
 from tawny.formats.splits import read_splits
 from tawny.models.stages import train_stages
 from tawny.tagging.tagger import Tagger
@@ -60,6 +61,11 @@ def train(
     lines = parse_template(read_text(Path(template)), template) if template else []
     params = honour_template(params, lines)
 
+    for folder in filter(is_data_folder, _paths(files)):
+        raise TawnyError(
+            f"{folder} is a data folder, and training on all of it would take in its test data; "
+            "name its training split, or use it with `tawny init --data`"
+        )
     splits = {TRAIN: _files(files)} | ({DEV: _files(dev)} if dev else {})
     corpus = read_splits(splits, params, cut_dev=False)
     clusterings = {
@@ -67,8 +73,11 @@ def train(
     }
     lists = _files(gazetteers)
     if params.features.cluster and params.model.kind != "hmm" and (unlabeled or not clusters):
-        clusterings["text"] = _cluster(corpus, _files(unlabeled), params)
-    knowledge = gather_knowledge(clusterings, lists, lines)
+        name = "unlabeled" if unlabeled else TRAIN
+        clusterings[name + "+" * (name in clusterings)] = _cluster(
+            corpus, _files(unlabeled), params
+        )
+    knowledge = gather_knowledge(chosen(clusterings, params.brown), lists, lines)
     note_windows(corpus.tokens, params.features.window)
     words = word_table(corpus.tokens, params.features.window)
     tables = list(feature_tables(words, knowledge, params.features).values())
@@ -76,9 +85,12 @@ def train(
     return Tagger(pack(Bundle(params, knowledge, tuple(stage.model for stage in stages))))
 
 
+def _paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
+
+
 def _files(paths: Paths) -> list[Path]:
-    paths = [paths] if isinstance(paths, str | Path) else paths
-    return [file for path in paths for file in files_under(Path(path))]
+    return [file for path in _paths(paths) for file in files_under(path)]
 
 
 def _cluster(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 import pytest
 
 from tawny import TawnyError
-from tawny.base.files import atomic_output, read_text, write_text
+from tawny.base.files import atomic_output, read_text, read_texts, write_text
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
@@ -24,3 +24,11 @@ def test_a_binary_file_is_refused(tmp_path):
     (tmp_path / "file").write_bytes(bytes(range(256)) * 10)
     with pytest.raises(TawnyError, match="binary"):
         read_text(tmp_path / "file")
+
+
+def test_short_legacy_files_are_decoded_together(tmp_path, caplog):
+    texts = ["José B-PER\n", "El niño comió más rápido en España, según añadió él.\n" * 5, "Ирина"]
+    for number, text in enumerate(texts):
+        (tmp_path / str(number)).write_bytes(text.encode("cp1252" if number < 2 else "utf-8"))
+    assert read_texts(sorted(tmp_path.iterdir())) == texts
+    assert "and 1 more: not UTF-8" in caplog.text

@@ -87,3 +87,10 @@ def test_training_fails_with_one_message_and_keeps_the_earlier_model(
     with pytest.raises(SystemExit, match=message):
         tawny("train", tmp_path / "data", *flags, "-o", tmp_path / "model")
     assert (tmp_path / "model").read_text() == "earlier"
+
+
+def test_training_refuses_a_folder_that_holds_test_data(tawny, tmp_path):
+    for name in ("train.conll", "test.conll"):
+        (tmp_path / name).write_text("a B-X\n")
+    with pytest.raises(SystemExit, match="is a data folder"):
+        tawny("train", tmp_path, "-o", tmp_path / "model")

@@ -118,3 +118,20 @@ def test_explain(tawny, finished):
     output = tawny("explain", finished.model, TEXT, "--top", 100)
     assert "Zuvenia: LOC, confidence" in output
     assert "lower@-1=to" in output
+
+
+@pytest.mark.parametrize("text", ["Take I-95", "Boeing B-52\nLockheed U-2\nMira Oduya"])
+def test_names_that_look_like_tags_stay_text(tawny, finished, text):
+    assert json.loads(tawny("tag", finished.model, stdin=text.encode()))["text"] == text
+
+
+def test_labels_are_renamed_files_are_named_and_the_output_picks_the_format(
+    tawny, finished, tmp_path
+):
+    for name in "ab":
+        (tmp_path / name).write_text(TEXT)
+    flags = ["--split", "lines", "--label-map", "LOC=PLACE,PER=O", "-o", tmp_path / "out.html"]
+    tawny("tag", finished.model, tmp_path / "a", tmp_path / "b", *flags)
+    page = (tmp_path / "out.html").read_text()
+    assert (page.count("<mark"), page.count('data-label="PLACE"')) == (2, 2)
+    assert "b#0</h2>" in page

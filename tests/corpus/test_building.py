@@ -78,3 +78,10 @@ def test_selecting_joining_and_saving_keep_the_entities(tmp_path):
     loaded, entities = Corpus.load(tmp_path), samples.entities(corpus)
     assert samples.entities(loaded) == entities[1::2] + entities[::2]
     assert loaded.counts() == corpus.counts()
+
+
+def test_a_long_paragraph_is_split_as_its_parts_would_be():
+    assert (
+        sentences("«Yes», said Mr. O‘Brien (twice). " * 2000)
+        == ["« Yes » , said Mr. O‘Brien ( twice ) ."] * 2000
+    )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tawny.corpus.partition import folds, scopes
+from tawny.corpus.partition import folds, last_part, scopes
 from tests import samples
 
 
@@ -19,3 +19,8 @@ def test_folds_are_even_and_made_of_whole_documents():
 
 def test_a_corpus_without_document_marks_is_folded_by_sentences():
     assert folds(samples.columns("a b | " * 6).tokens, 3).tolist() == [0] * 4 + [1] * 4 + [2] * 4
+
+
+@pytest.mark.parametrize("share", [0.1, 0.15, 0.33, 0.45])
+def test_the_last_part_has_the_share_asked_for(share):
+    assert last_part(samples.corpus(100).tokens, share).mean() == pytest.approx(share, abs=0.01)

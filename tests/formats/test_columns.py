@@ -54,6 +54,7 @@ def test_a_comment_that_happens_to_look_like_a_row():
         ("a N B-X\nb N\nc N O\n", "line 2: a token without a tag"),
         ("a B-X\nb c O\nd O\n", "line 2: 3 columns where most rows have 2"),
         ("a\tB-X\n\tO\n", "line 2: a tag without a token"),
+        ("a B-X\n\n#tag 0\nb O\n", "line 3: '0' is not a tag"),
         ("a B-X\nb PER\n", "line 2: 'PER' is not a tag"),
         ("a B-X\nb B-\n", "line 2: 'B-' is not a tag"),
         ("a 0\nb 3\n", "line 1: integer tags need their names"),
@@ -91,6 +92,8 @@ def test_prose_is_not_mistaken_for_labelled_data(text, expected):
         'Ivo\tB-PER\t\n""""\tO\t\n","\tO\t\n\t\t\nZorv\t\tB-ORG\t\n',
         'sentence_id\tpos\tword\tlabel\n7\tN\tIvo\tB-PER\n\t\t"\tO\n7\tP\t,\tO\n8\tN\tZorv\tB-ORG\n',
         'token tag\nIvo B-PER\n" O\n, O\n\nZorv B-ORG\n',
+        '#\tsource\t[2020]\n1\tIvo\tB-PER\tO\n3\t"\tO\tO\n4\t,\tO\tO\n1\tZorv\tB-ORG\tO\n',
+        '7 Ivo B-PER\n7 " O\n7 , O\n8 Zorv B-ORG\n',
         'B-PER Ivo\nO "\nO ,\n\nB-ORG Zorv\n',
         'Ivo\tB-PER\tchecked\n"\tO\tsure\n,\tO\tsure\n\nZorv\tB-ORG\tguess\n',
         '"Ivo"\t"B-PER"\n""""\t"O"\n","\t"O"\n\n"Zorv"\t"B-ORG"\n',
@@ -124,3 +127,21 @@ def test_plain_labels_are_kept_as_written():
     corpus = read_columns(text, model__scheme="plain")
     assert len(corpus.spans) == 4
     assert "".join(write_columns(corpus, "plain")) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "text,start,end,label\nAnn left for Lagos today.,0,3,PER\n",
+        "Ann left,B-PER O\nSo,O\n",
+        'id,text,label\n1,Ann,"[[0, 3, ""PER""]]"\n',
+    ],
+)
+def test_a_sentence_a_row_is_refused(text):
+    with pytest.raises(TawnyError, match="not a token and its tag"):
+        read_columns(text, "file.csv")
+
+
+def test_prose_is_not_read_as_bare_labels():
+    with pytest.raises(TawnyError, match="not a token and its tag"):
+        read_columns("Ann left for Lagos today.\nShe came from Quelm yesterday.\n")

@@ -68,6 +68,9 @@ def test_rejected_annotations_are_skipped_and_listed(read):
         ({"text": TEXT, "label": [[1, 2, "X"]]}, "holds no text"),
         ({"text": TEXT, "spans": [{"start": 3, "end": 7, "label": "X", "text": "Bank"}]}, "covers"),
         ({"tokens": ["a", "b"], "tags": ["O"]}, "2 tokens but 1 tags"),
+        ({"text": TEXT, "marks": [{"start": 0}]}, "not 'marks'"),
+        ({"text": TEXT, "marks": [[0, 1, "X"]]}, "not 'marks'"),
+        ([[TEXT, {"entities": []}]], "expected an object"),
         ({"body": TEXT}, 'needs a "text"'),
     ],
 )
@@ -93,3 +96,13 @@ def test_brat(read, line_end):
 def test_brat_offsets_into_a_changed_text_are_refused(read):
     with pytest.raises(TawnyError, match=r"a\.ann, line 1: the offsets cover 'ank '"):
         read({"a.txt": TEXT, "a.ann": "T1\tORG 3 7\tBank"})
+
+
+def test_a_brat_text_without_annotations_is_refused(read):
+    with pytest.raises(TawnyError, match=r"b\.txt: has no \.ann"):
+        read({"a.txt": TEXT, "a.ann": "", "b.txt": "two words"})
+
+
+def test_spans_that_cut_a_word_and_renamings_that_miss_are_listed(read):
+    corpus = read({"a": {"text": TEXT, "label": [[2, 14, "ORG"]]}}, read__labels={"org": "X"})
+    assert [note.kind for note in corpus.notes] == ["span inside a word", "label map"]

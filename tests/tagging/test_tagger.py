@@ -1,10 +1,12 @@
 import itertools
 import json
 import multiprocessing
+import os
 import sys
 import unicodedata
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -112,3 +114,29 @@ def test_reasons_add_up_to_the_lead_over_the_runner_up(tagger):
 def test_extreme_text_keeps_its_offsets(tagger, text):
     found = tagger.tag(text + "\n\nIt rained in Zuvenia all week.")[-1]
     assert (found.text, found.start) == ("Zuvenia", len(text) + 15)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+def test_a_worker_can_load_the_model_after_its_parent_has_used_polars(finished):
+    code = """if True:
+        import multiprocessing, sys, polars, tawny
+        polars.DataFrame({"a": range(99_999)}).group_by("a").len()
+        def work():
+            return len(tawny.Tagger.load(sys.argv[1]).tag("It rained in Zuvenia all week."))
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.apply_async(work).get(120))
+    """
+    assert finished.run(sys.executable, "-c", code, finished.model).stdout == "1\n"
+
+
+def test_a_model_of_format_1_opens_and_tags_as_it_did():
+    # It was trained on tests.samples, with every feature family.
+    tagger = Tagger.load(Path(__file__).with_name("format-1.tawny"))
+    text = "KALO GROUP FELL\n\nIvo Maro flew to Zuvenia. The board of Kalo Group thanked Mr. Maro."
+    assert [(e.text, e.label, round(e.confidence, 3)) for e in tagger.tag(text)] == [
+        ("KALO GROUP", "ORG", 0.898),
+        ("Ivo Maro", "PER", 0.901),
+        ("Zuvenia", "LOC", 0.916),
+        ("Kalo Group", "ORG", 0.999),
+        ("Maro", "LOC", 0.65),
+    ]

@@ -5,7 +5,7 @@ import json
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,6 +14,7 @@ import chardet
 import polars as pl
 from xopen import xopen
 
+from tawny.base.console import log
 from tawny.base.errors import TawnyError
 
 PARQUET_ROWS_PER_GROUP = 2**18
@@ -51,9 +52,29 @@ def decompressed(file: BinaryIO, source: Path | str) -> Iterator[BinaryIO]:
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A whole file, plain or compressed, with its line ends as they are."""
+    return read_texts([path], encoding)[0]
+
+
+def read_texts(paths: Sequence[Path], encoding: str | None = None) -> list[str]:
+    """Files that belong together. A few lines are too little to tell one legacy encoding from
+    another by, so that is told from all such files at once."""
+    contents = [_read_bytes(path) for path in paths]
+    guesses = [encoding or _detect(data, path) for data, path in zip(contents, paths, strict=True)]
+    legacy = [
+        n for n, guess in enumerate(guesses) if not guess.lower().startswith(("utf", "ascii"))
+    ]
+    if legacy and not encoding:
+        shared = _detect(b"\n".join(contents[n] for n in legacy), paths[legacy[0]])
+        for n in legacy:
+            guesses[n] = shared
+        others = f" and {len(legacy) - 1} more" * (len(legacy) > 1)
+        log.warning("%s%s: not UTF-8, and read as %s", paths[legacy[0]], others, shared)
+    return list(map(decode, contents, guesses, paths))
+
+
+def _read_bytes(path: Path) -> bytes:
     with path.open("rb") as file, decompressed(file, path) as stream:
-        data = stream.read()
-    return decode_file(data, encoding, path)
+        return stream.read()
 
 
 def chunks(stream: BinaryIO) -> Iterator[bytes]:
@@ -63,12 +84,16 @@ def chunks(stream: BinaryIO) -> Iterator[bytes]:
 
 def decode_file(data: bytes, encoding: str | None, source: Path | str) -> str:
     """Decode a whole file, which is enough to tell its encoding by."""
-    if data and not encoding:
-        era = chardet.EncodingEra.MODERN_WEB
-        encoding = chardet.detect(data, encoding_era=era, max_bytes=len(data))["encoding"]
-        if encoding is None:
-            raise TawnyError(f"{source}: this is a binary file, not text")
-    return decode(data, encoding or "utf-8", source)
+    return decode(data, encoding or _detect(data, source), source)
+
+
+def _detect(data: bytes, source: Path | str) -> str:
+    if not data:
+        return "utf-8"
+    era = chardet.EncodingEra.MODERN_WEB
+    if encoding := chardet.detect(data, encoding_era=era, max_bytes=len(data))["encoding"]:
+        return encoding
+    raise TawnyError(f"{source}: this looks like a binary file; if it is text, name its encoding")
 
 
 def decode(data: bytes, encoding: str, source: Path | str) -> str:

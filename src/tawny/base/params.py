@@ -47,7 +47,7 @@ class ReadParams(Section):
 
 
 class TextParams(Section):
-    language: str = "en"
+    language: str = Field(default="en", pattern=r"^[a-z]{2,3}(-\w+)?$")
     abbreviations: str = (
         "Adm Ala Apr Ariz Aug Ave Blvd Brig Bros Calif Capt Co Col Colo Conn Corp Dec Dept Dr Feb "
         "Fla Ft Ga Gen Gov Hon Inc Jan Jr Ky Lt Ltd Maj Md Messrs Mich Minn Mr Mrs Ms Mt Nov Oct "

@@ -10,12 +10,14 @@ from tawny.base.validation import changed
 from tawny.cli import options
 from tawny.cli.options import NO_SETTINGS, Output, OutputFormat, Settings, Threads
 
+_FORMATS: dict[str, OutputFormat] = {".html": "html", ".conll": "conll", ".sgml": "muc"}
+
 
 def tag(
     model: Path,
     /,
     *files: Annotated[Path, Parameter(show_default=False)],
-    to: OutputFormat = "jsonl",
+    to: OutputFormat | None = None,
     scheme: Scheme | None = None,
     split: Literal["none", "lines", "paragraphs"] = "none",
     decoder: Decoder | None = None,
@@ -30,7 +32,7 @@ def tag(
     Args:
         model: A model file, such as data/models/tagger.tawny.
         files: Files or folders; standard input by default.
-        to: The format to write.
+        to: The format to write: jsonl, unless the output is named .html, .conll or .sgml.
         scheme: The tag scheme of --to conll. It is bio, or plain for a model of plain labels.
         split: Make each line, or each run of lines between blank ones, a document of raw text.
         decoder: The decoder, in place of the model's own.
@@ -40,6 +42,7 @@ def tag(
     options.use_threads(threads)
     from tawny.features.columns import columns_read
     from tawny.formats.inputs import Inputs
+    from tawny.formats.reading import relabelled
     from tawny.formats.writing import write
     from tawny.tagging.stages import tagged
     from tawny.tagging.tagger import Tagger
@@ -56,8 +59,9 @@ def tag(
             raise TawnyError(
                 f"{key} is fixed by training; tag takes decode, read and text settings"
             )
-    if nbest and to != "jsonl":
-        raise TawnyError("--nbest works with --to jsonl")
+    to = to or _FORMATS.get(output.suffix.lower() if output else "", "jsonl")
+    if nbest and (to != "jsonl" or settings.label_map):
+        raise TawnyError("--nbest works with --to jsonl, and without --label-map")
     if decoder not in (None, "beam"):
         changes.setdefault("decode.nbest", 1)
     tagger = Tagger.load(model)
@@ -67,5 +71,5 @@ def tag(
         bundle.knowledge.template["line"].to_list(), bundle.params.features.columns
     )
     batches = Inputs(bundle.params, tagger.labels, split, raw, bool(columns)).batches(paths)
-    results = (tagged(bundle, batch) for batch in batches)
+    results = (relabelled(tagged(bundle, batch), bundle.params) for batch in batches)
     options.emit(write(results, to, scheme or ("plain" if plain else "bio")), output)

@@ -33,7 +33,7 @@ def rough_f(x: np.float32) -> np.float32:
 
 @leaf_kernel
 def pair_bound(table: Table, s: int, t: int, scratch: Floats) -> float:
-    """A lower bound on loss(s,t), in O(S). `scratch` is float32 [2, padded S], with ones in row 1."""
+    """A lower bound on loss(s,t), in O(S). `scratch` is float32 [2, padded S]; row 1 is ones."""
     cells, slots = table.cells, len(table.size)
     for u in range(slots):
         row = np.float32(cells[0, s, u]) + np.float32(cells[0, t, u])

@@ -18,6 +18,10 @@ def load_clusterings(
     """A paths file takes the place of a tree of the same name."""
     found = {x.name: Tree.load(x / "tree.parquet").paths(params.cut) for x in entries_of(trees)}
     found |= {name: read_paths(path) for name, (path,) in ready_made.items()}
+    return chosen(found, params)
+
+
+def chosen(found: dict[str, pl.DataFrame], params: ClusterParams) -> dict[str, pl.DataFrame]:
     if missing := [name for name in params.corpora if name not in found]:
         raise TawnyError(f"brown.corpora: there is no {missing[0]!r} among {', '.join(found)}")
     return {name: found[name] for name in params.corpora or found}

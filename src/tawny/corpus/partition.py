@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Ints
+from tawny.base.arrays import Bools, Floats, Ints
 
 
 def scopes(tokens: pl.DataFrame, window: int) -> pl.Series:
@@ -17,14 +17,25 @@ def scopes(tokens: pl.DataFrame, window: int) -> pl.Series:
     return tokens.select(scope=pl.struct("document", part=part).rle_id()).to_series()
 
 
-def folds(tokens: pl.DataFrame, count: float) -> Ints:
+def folds(tokens: pl.DataFrame, count: int) -> Ints:
     """Each token's fold. Folds are runs of whole documents, unless one would fill a fold alone."""
+    return (_places(tokens, 1 / count) * count).astype(np.int64)
+
+
+def last_part(tokens: pl.DataFrame, share: float) -> Bools:
+    """Marks about this share of the tokens, at the end, by the rule of `folds`."""
+    places = _places(tokens, share)
+    return places >= min(1 - share, places[-1])
+
+
+def _places(tokens: pl.DataFrame, largest: float) -> Floats:
+    """From 0 to 1: the middle of each token's document, or of its sentence if that is too large."""
     position = pl.col("position")
-    too_long = pl.len().over("document") * count > pl.len()
     middle = (
-        pl.when(too_long)
+        pl.when(pl.len().over("document") > pl.len() * largest)
         .then(position.mean().over("sentence"))
         .otherwise(position.mean().over("document"))
     )
-    fold = tokens.with_row_index("position").select((middle + 0.5) * count / pl.len())
-    return fold.to_series().to_numpy().astype(np.int64)
+    return (
+        tokens.with_row_index("position").select((middle + 0.5) / pl.len()).to_series().to_numpy()
+    )

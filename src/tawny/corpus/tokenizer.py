@@ -19,7 +19,7 @@ _RUN = rf"(?:[0-9]+(?:[.,:/][0-9]+)+|{_LETTER}{_MARKS})"
 _INITIAL = r"\p{Lu}\p{M}*"
 _HYPHEN = r"[-‐‑]"
 # An apostrophe stays in O'Brien, Xi'an and don't, but not before 's, 'd, 'm, 're, 've or 'll.
-_INNER_APOSTROPHE = rf"['’](?:(?:{_LETTER}{_MARKS}){{3}}|[tT]|[aeiouAEIOU]{_MARKS}{_LETTER})"
+_INNER_APOSTROPHE = rf"['’‘](?:(?:{_LETTER}{_MARKS}){{3}}|[tT]|[aeiouAEIOU]{_MARKS}{_LETTER})"
 _WORD_TAIL = rf"(?:{_RUN}|(?:{_HYPHEN}|&){_RUN}|\.[a-z0-9]|{_INNER_APOSTROPHE})*"
 
 _PLAIN_FORMS = {
@@ -38,9 +38,9 @@ def token_pattern(params: TextParams) -> str:
         r"""https?://[!#-;=?-~]*[A-Za-z0-9/=#]""",
         rf"(?:{_INITIAL}\p{{Ll}}?\.|\p{{Ll}}\.){{2,}}(?:{_HYPHEN}{_RUN}+)*",  # U.S.-led, p.m.
         rf"(?:{'|'.join([*abbreviations, _INITIAL])})\.",
-        r"(?:[cdjlmn]|qu)['’]",  # l'Allemagne
+        r"(?:[cdjlmn]|qu)['’‘]",  # l'Allemagne
         _RUN + _WORD_TAIL,
-        r"['’](?:[sdmSDM]|re|ve|ll|RE|VE|LL)(?-u:\b)",
+        r"['’‘](?:[sdmSDM]|re|ve|ll|RE|VE|LL)(?-u:\b)",
         r"\.{2,}|-{2,}|``|''",
         r"\p{Regional_Indicator}{2}",  # a flag
         rf"[^{_BLANK}](?:[\p{{M}}\p{{Emoji_Modifier}}]|\u200d\p{{Extended_Pictographic}})*",

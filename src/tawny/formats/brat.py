@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tawny.base.errors import TawnyError, excerpt
-from tawny.base.files import read_text
+from tawny.base.files import read_texts
 from tawny.corpus.building import Document, Span
 from tawny.corpus.tables import Note
 from tawny.corpus.tokenizer import has_token
@@ -16,8 +16,7 @@ _ENTITY = re.compile(r"T\S*\s+(\S+) (\d+ \d+(?:;\d+ \d+)*)\s(.*)")
 
 
 def read_brat(path: Path, encoding: str | None) -> tuple[Document, list[Note]]:
-    annotations = read_text(path.with_suffix(".ann"), encoding)
-    text = read_text(path.with_suffix(".txt"), encoding)
+    annotations, text = read_texts([path.with_suffix(s) for s in (".ann", ".txt")], encoding)
     try:
         return _annotate(text, annotations, path.with_suffix(".ann"))
     except TawnyError:

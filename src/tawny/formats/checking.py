@@ -10,6 +10,7 @@ from tawny.corpus.tables import Corpus, Note, concatenate
 
 RARE_TYPE = 10  # entities
 LONG_DOCUMENT = 100  # sentences
+LONG_SENTENCE = 500  # tokens
 SHORTEST_SHARED = 5  # tokens; shorter sentences repeat by chance
 
 
@@ -38,6 +39,9 @@ def rare_types(corpus: Corpus) -> Iterator[Note]:
 
 def _unmarked(parts: Mapping[str, Corpus]) -> Iterator[Note]:
     for name, part in parts.items():
+        if (longest := max(part.tokens["sentence"].unique_counts(), default=0)) > LONG_SENTENCE:
+            detail = f"one has {longest:,} tokens; a blank line or a sentence column ends one"
+            yield Note("long sentence", name, 0, detail)
         if len(part.documents) == 1 and part.counts()["sentences"] > LONG_DOCUMENT:
             detail = (
                 "all one document, so non-local features use windows; -DOCSTART- starts a new one"

@@ -48,12 +48,32 @@ def read_rows(
     if not tagged:
         return from_tokens(ids, tokens, SPANS.to_frame())
 
+    _refuse_other_layouts(tokens, width, source, params)
     spans, notes = spans_of_tags(tokens, offsets_of(tokens["sentence"].to_numpy()), source, params)
     others = (rows.select(cell(n)).to_series() for n in range(token + 1, width) if n != tag)
-    if params.read.tag_column is None and (tag != width - 1 or any(map(holds_tags, others))):
-        detail = f"tags are read from column {tag}, counted from 0; read.tag_column names another"
+    if params.read.tag_column is None and (
+        (token, tag) != (0, width - 1) or any(map(holds_tags, others))
+    ):
+        detail = f"tokens are read from column {token} and tags from column {tag}, counted from 0"
         notes.insert(0, Note(COLUMN_CHOICE, str(source), rows["line"][0], detail))
     return replace(from_tokens(ids, tokens, spans), notes=tuple(notes))
+
+
+def _refuse_other_layouts(
+    tokens: pl.DataFrame, width: int, source: Path | str, params: Params
+) -> None:
+    """Almost anything would pass as bare labels, so refuse what is plainly not a token a row."""
+    tag, words = pl.col("tag"), pl.col("text").str.count_matches(" ") + 1
+    many_tags = tag.str.contains(r"""^\[\s*[\[{'"\]]|^\{\s*['"]| (?:O|[BI]-\S+)(?: |$)""")
+    prose = (tag.n_unique() == pl.len()) & (width > 3) & (not holds_tags(tokens["tag"]))
+    if params.model.scheme == "plain":
+        prose = pl.lit(False)
+    for line in tokens.filter(many_tags | prose | (words.median() > 3))["line"].head(1):
+        cause = (
+            "this is not a token and its tag; the formats are columns or CSV with a token a row, "
+            "MUC markup, JSONL and brat"
+        )
+        raise TawnyError.at(source, line, cause)
 
 
 def write_columns(corpus: Corpus, scheme: Scheme = "bio") -> Iterator[str]:

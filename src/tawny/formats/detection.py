@@ -50,4 +50,12 @@ def _is_table(sample: str, params: ReadParams, labels: Collection[str]) -> bool:
         return False
     even = rows.select(pl.when(cells.list.len() == width).then(cells)).to_series()
     columns = (even.list.get(n) for n in range(1, min(width, _MOST_COLUMNS)))
-    return any(holds_tags(c) or c.is_in(list(labels)).sum() * 2 > len(c) for c in columns)
+    return any(_is_tag_column(column, labels) for column in columns)
+
+
+def _is_tag_column(cells: pl.Series, labels: Collection[str]) -> bool:
+    """For a model with these labels, names such as B-52 and I-95 do not make a column of tags."""
+    familiar = cells.str.slice(2).is_in(list(labels)) | (cells == "O")
+    if holds_tags(cells):
+        return not labels or familiar.any()
+    return cells.is_in(list(labels)).sum() * 2 > len(cells)

@@ -1,7 +1,7 @@
 """What a data folder holds. Its entries are known by their names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +34,10 @@ def is_further_test(split: str) -> bool:
 
 
 def is_data_folder(path: Path) -> bool:
-    return path.is_dir() and any(_words(entry) == {TRAIN} for entry in entries_of(path))
+    """Whether this holds a training split beside another part, and is not itself one split."""
+    entries = entries_of(path) if path.is_dir() else []
+    roles = {role for entry in entries for role in _words(entry) or [_role(entry) or ""] if role}
+    return TRAIN in roles and len(roles) > 1
 
 
 def is_annotated_text(path: Path) -> bool:
@@ -76,6 +79,12 @@ def survey(folder: Path) -> DataFolder:
         raise TawnyError(
             f"{folder}: no training data; name a file or folder like train.conll or train/"
         )
+    for link in _linked_folders(folder):
+        log.warning(
+            "%s is a linked folder, which DVC does not watch; after a change there, run "
+            "`dvc repro --force --single-item survey` first",
+            link,
+        )
     splits = [name for name in (TRAIN, DEV, TEST) if name in entries]
     splits += sorted(filter(is_further_test, entries))
     return DataFolder(
@@ -87,6 +96,11 @@ def survey(folder: Path) -> DataFolder:
         gazetteers=files_under(entries["gazetteers"]) if "gazetteers" in entries else [],
         about=entries.get(ABOUT),
     )
+
+
+def _linked_folders(folder: Path) -> Iterator[Path]:
+    for entry in filter(Path.is_dir, entries_of(folder)):
+        yield from [entry] if entry.is_symlink() else _linked_folders(entry)
 
 
 def _role(entry: Path) -> str | None:

@@ -10,6 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
+from tawny.base.console import log
 from tawny.base.errors import TawnyError
 from tawny.base.files import chunks, decode, decode_file, decompressed, read_text, undecodable
 from tawny.base.params import Params
@@ -39,12 +40,12 @@ class Inputs:
 
     def batches(self, paths: Sequence[Path]) -> Iterator[Corpus]:
         """With no paths, read standard input."""
-        files, numbers = corpus_files(paths), map(str, count())
+        files = corpus_files(paths)
         named = list(paths) != files[:1]
         waiting: list[Document] = []
         size = 0
         for path in files if paths else [None]:
-            for piece in self._pieces(path, numbers, named):
+            for piece in self._pieces(path, named):
                 if isinstance(piece, Document):
                     waiting.append(piece)
                     size += len(piece.text)
@@ -56,9 +57,7 @@ class Inputs:
         if waiting:
             yield from_texts(waiting, self.params.text)
 
-    def _pieces(
-        self, path: Path | None, numbers: Iterator[str], named: bool
-    ) -> Iterator[Document | Corpus]:
+    def _pieces(self, path: Path | None, named: bool) -> Iterator[Document | Corpus]:
         """Whole files as documents, to be batched, and everything else as batches."""
         source, encoding = path or _PIPE, self.params.read.encoding
         if path and path.suffix == ".ann":
@@ -75,6 +74,7 @@ class Inputs:
             blocks = chain([head], blocks)
             if self.split != "none":
                 pattern = _BREAKS[self.split]
+                numbers = (f"{path}#{n}" if named else str(n) for n in count())
                 for text, _ in _stretches(blocks, encoding, source, pattern):
                     parts = pattern.split(text)
                     parts = parts[: len(parts) - (parts[-1] == "")]
@@ -95,9 +95,10 @@ class Inputs:
         if self.needs_columns and not (form or self.raw):
             form = "conll"
         if form:
+            log.info("%s is read as %s; --format text takes it as raw text", source, form)
             yield parse(text, form, source, self.params, tagged=False)
         else:
-            yield Document(str(path) if named else next(numbers), text)
+            yield Document(str(path) if named else "0", text)
 
     def _is_jsonl(self, head: bytes) -> bool:
         start = head.decode(self.params.read.encoding or "utf-8-sig", errors="ignore")

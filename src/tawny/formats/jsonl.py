@@ -21,6 +21,7 @@ SKIPPED = "skipped document"
 
 _SPAN_KEYS = ("entities", "spans", "label", "labels")
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
+_LIKE_SPANS = re.compile(r'\[(?:\[\d+, \d+, "|\{.*"start)')
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 
 
@@ -29,7 +30,8 @@ class _BadRecordError(Exception):
 
 
 def looks_like_json(text: str) -> bool:
-    return bool(re.match(r'\s*\[?\s*\{\s*"[^"\n]*"\s*:', text))
+    objects, pairs = r'\[?\s*+\{\s*"[^"\n]*"\s*:', r'\[\s*+\[?\s*+"(?:[^"\\\n]|\\.)*+",\s*\{'
+    return bool(re.match(rf"\s*+(?:{objects}|{pairs})", text))
 
 
 def read_jsonl(
@@ -159,6 +161,11 @@ def _document(record: dict[str, Any], name: str, line: int, tagged: bool) -> Doc
     text = record.get("text", record.get("data"))
     if not isinstance(text, str):
         raise _BadRecordError('a record needs a "text" string, or a "tokens" list of strings')
+    for key in record if tagged and not any(key in record for key in _SPAN_KEYS) else ():
+        if key != "tokens" and _LIKE_SPANS.match(json.dumps(record[key])[:200]):
+            raise _BadRecordError(
+                f"spans are read from {', '.join(_SPAN_KEYS)}, not {excerpt(key)}"
+            )
     entries: Any = next((record[key] for key in _SPAN_KEYS if tagged and record.get(key)), [])
     if not isinstance(entries, list):
         raise _BadRecordError(f"expected a list of spans, not {excerpt(json.dumps(entries))}")

@@ -22,6 +22,7 @@ _HEADINGS = {
 }
 _HEADER_WITHIN = 6  # rows, since a title may stand above it
 _cells, _row = pl.col("cells"), pl.col("row")
+_INDEX = _cells.list.first().cast(pl.Int64, strict=False)
 
 
 class Layout(NamedTuple):
@@ -74,7 +75,8 @@ def lay_out(rows: pl.DataFrame, source: Path | str, settings: Params, tagged: bo
         _check_widths(rows, source, max(usual_width(rows), 2 if tagged else 1))
 
     width = len(header) or usual_width(rows)
-    indexed = not header and width > 2 and _starts_with_index(rows)
+    indexed = not header and width > 2 and rows.select(~_INDEX.has_nulls()).item()
+    rows = _numbered(rows) if indexed else rows
     usual_token, usual_tag = _usual_columns(rows, width, indexed, plain)
 
     def column(role: str, choice: int | str | None, default: int) -> int:
@@ -115,10 +117,11 @@ def token_rows(rows: pl.DataFrame) -> pl.DataFrame:
 
         # A line that starts with # is a token if it is laid out and tagged as the others are.
         last = _cells.list.last()
-        fits = as_in_others(_cells.list.len()) & as_in_others(_row.str.contains("\t"))
-        fits &= as_in_others(last) | last.str.contains(_TAG) | (last == "#")
+        laid_out = as_in_others(_cells.list.len()) & as_in_others(_row.str.contains("\t"))
+        tagged = as_in_others(last) | last.str.contains(_TAG) | (last == "#")
+        fits = laid_out & (tagged | (_cells.list.first() != "#"))
         heads_sentence = (~is_hash).cum_sum().over("gap") == 0
-        rows = rows.filter(~(_row.str.contains(r"^#\S* |^#+$") & heads_sentence & ~fits))
+        rows = rows.filter(~(_row.str.contains(r"^#\S* |^#\t|^#+$") & heads_sentence & ~fits))
     return rows.with_columns(document=pl.col("marks").rle_id(), sentence=pl.col("gap").rle_id())
 
 
@@ -139,11 +142,12 @@ def _grouped(rows: pl.DataFrame, header: list[str]) -> pl.DataFrame:
     return rows
 
 
-def _starts_with_index(rows: pl.DataFrame) -> bool:
-    step = _cells.list.first().cast(pl.Int64, strict=False) - pl.int_range(pl.len())
-    return rows.select(
-        step.is_not_null().all() & (step.n_unique().over("sentence") == 1).all()
-    ).item()
+def _numbered(rows: pl.DataFrame) -> pl.DataFrame:
+    """Also break where the first column, a token's index or a sentence's number, starts anew."""
+    step = _INDEX.diff()
+    names_sentences = (step == 0).sum() > (step == 1).sum()
+    breaks = pl.when(names_sentences).then(step != 0).otherwise(step <= 0).fill_null(False)
+    return rows.with_columns(sentence=pl.struct("sentence", breaks=breaks.cum_sum()).rle_id())
 
 
 def _check_widths(rows: pl.DataFrame, source: Path | str, usual: int) -> None:

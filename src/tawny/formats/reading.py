@@ -9,7 +9,7 @@ import polars as pl
 
 from tawny.base.console import log
 from tawny.base.errors import TawnyError, excerpt
-from tawny.base.files import files_under, read_text
+from tawny.base.files import files_under, read_texts
 from tawny.base.params import Format, Params
 from tawny.corpus.building import from_texts
 from tawny.corpus.tables import Corpus, Note, concatenate, span_table
@@ -21,22 +21,36 @@ from tawny.formats.jsonl import read_jsonl
 from tawny.formats.muc import read_muc
 from tawny.formats.rows import csv_rows, plain_rows
 
-OVERLAPPING = "overlapping span"
+OVERLAPPING, CUTS_WORD, UNUSED = "overlapping span", "span inside a word", "label map"
 NOTES_SHOWN = 5  # of each kind
 
 
 def read_labelled(paths: Sequence[Path], params: Params) -> Corpus:
     """Read files, and folders of files."""
-    corpora = []
-    for path in corpus_files(paths):
-        if path.suffix == ".ann" or params.read.format == "brat":
+    files = corpus_files(paths)
+    is_brat = {path: path.suffix == ".ann" or params.read.format == "brat" for path in files}
+    brat_folders = {path.parent for path in files if is_brat[path]} - {
+        path.parent for path in paths
+    }
+    for path in files:
+        if path.suffix == ".txt" and path.parent in brat_folders:
+            raise TawnyError(f"{path}: has no .ann file, as the texts beside it do; add or move it")
+    texts = iter(read_texts([path for path in files if not is_brat[path]], params.read.encoding))
+    corpora, labels = [], set[str]()
+    for path in files:
+        if is_brat[path]:
             document, notes = read_brat(path, params.read.encoding)
             corpus = replace(from_texts([document], params.text), notes=tuple(notes))
         else:
-            text = read_text(path, params.read.encoding)
+            text = next(texts)
             corpus = parse(text, labelled_format(text, path, params.read), path, params)
-        corpora.append(_noting_overlaps(_relabelled(corpus, params), path))
-    return concatenate(corpora)
+        labels.update(corpus.spans["label"].unique())
+        corpora.append(_with_span_notes(relabelled(corpus, params), path))
+    whole = concatenate(corpora)
+    unused = (
+        Note(UNUSED, "", 0, f"there is no {x} here") for x in params.read.labels if x not in labels
+    )
+    return replace(whole, notes=(*whole.notes, *unused))
 
 
 def corpus_files(paths: Sequence[Path]) -> list[Path]:
@@ -70,22 +84,42 @@ def report_notes(notes: Sequence[Note]) -> None:
             log.warning("%s: %d in all, which `tawny check` lists", kind, count)
 
 
-def _relabelled(corpus: Corpus, params: Params) -> Corpus:
+def relabelled(corpus: Corpus, params: Params) -> Corpus:
     if not params.read.labels:
         return corpus
     spans = corpus.spans.with_columns(pl.col("label").replace(params.read.labels))
     if params.model.scheme != "plain":
         spans = spans.filter(pl.col("label") != "O")
-    return replace(corpus, spans=span_table(spans))
+    return replace(corpus, spans=spans.with_columns(span_table(spans)["overlapped"]))
 
 
-def _noting_overlaps(corpus: Corpus, path: Path) -> Corpus:
-    if not corpus.spans["overlapped"].any():
-        return corpus
-    notes = []
-    for span in corpus.locate(corpus.spans.filter("overlapped")).iter_rows(named=True):
-        text = corpus.documents["text"][span["document"]][span["start"] : span["end"]]
-        detail = f"dropped {span['label']} {excerpt(text)}, for a longer or earlier span"
-        source = path.with_suffix(".txt") if path.suffix == ".ann" else path
-        notes.append(Note(OVERLAPPING, str(source), corpus.tokens["line"][span["first"]], detail))
+def _with_span_notes(corpus: Corpus, path: Path) -> Corpus:
+    """Note each overlapped span, and each that ends between two letters, as wrong offsets do."""
+    text, letter = pl.col("text"), r"[\p{Ll}\p{Lu}]"
+    touches = (pl.col("start") == pl.col("end").shift()) & ~pl.col("document").is_first_distinct()
+    cut = (
+        corpus.tokens.select(
+            touches & text.str.contains(f"^{letter}") & text.shift().str.contains(f"{letter}$")
+        )
+        .to_series()
+        .arg_true()
+        .cast(pl.Int64)
+        .implode()
+    )
+    odd = corpus.spans.filter(
+        pl.col("overlapped") | pl.col("first").is_in(cut) | pl.col("stop").is_in(cut)
+    )
+    notes, source = [], str(path.with_suffix(".txt") if path.suffix == ".ann" else path)
+    for span in corpus.locate(odd).iter_rows(named=True):
+        words = corpus.documents["text"][span["document"]][span["start"] : span["end"]]
+        kind, detail = (
+            CUTS_WORD,
+            f"{span['label']} {excerpt(words)} is kept; are its offsets right?",
+        )
+        if span["overlapped"]:
+            kind, detail = (
+                OVERLAPPING,
+                f"dropped {span['label']} {excerpt(words)}, for a longer or earlier span",
+            )
+        notes.append(Note(kind, source, corpus.tokens["line"][span["first"]], detail))
     return replace(corpus, notes=(*corpus.notes, *notes))

@@ -6,7 +6,7 @@ from pathlib import Path
 from tawny.base.console import log
 from tawny.base.errors import TawnyError
 from tawny.base.params import Params
-from tawny.corpus.partition import folds
+from tawny.corpus.partition import last_part
 from tawny.corpus.tables import DEV, TRAIN, Corpus, concatenate
 from tawny.formats.checking import rare_types
 from tawny.formats.reading import read_labelled, report_notes
@@ -21,6 +21,8 @@ def read_splits(files: Mapping[str, Sequence[Path]], params: Params, *, cut_dev:
             raise TawnyError(f"the {split} split is empty ({where})")
         if split == TRAIN and corpus.spans.is_empty():
             raise TawnyError(f"the {split} split has no entities to learn from ({where})")
+        if corpus.spans.is_empty():
+            log.warning("The %s split has no entities, so it will score 0 (%s).", split, where)
     if params.model.scheme != "plain":
         report_notes(list(rare_types(corpora[TRAIN])))
     if cut_dev and DEV not in corpora:
@@ -29,8 +31,7 @@ def read_splits(files: Mapping[str, Sequence[Path]], params: Params, *, cut_dev:
 
 
 def _cut_dev(corpus: Corpus, share: float) -> dict[str, Corpus]:
-    fold = folds(corpus.tokens, 1 / share)
-    held_out = fold == fold[-1]
+    held_out = last_part(corpus.tokens, share)
     train, dev = corpus.select(~held_out), corpus.select(held_out)
     if train.spans.is_empty():
         log.warning("There is no dev split, and too little training data to cut one from.")

@@ -39,6 +39,10 @@ def spans_of_tags(
                 "integer tags need their names: list them in order, as in "
                 "--tag-names O,B-PER,I-PER or read.tag_names"
             )
+        elif line == tokens["line"][0]:
+            cause += (
+                "; if this row is a header, give its headings to --token-column and --tag-column"
+            )
         raise TawnyError.at(source, line, cause)
     known = [name for name in names if name is not None]
     spans = read_spans(known, codes, sentence_offsets)

@@ -26,7 +26,10 @@ def read_conlleval(text: str, source: Path | str, params: Params) -> tuple[Compa
         raise TawnyError(f"{source}: there is nothing to score")
     width = max(len(rows["cells"][0]), 3)
     for line in rows.filter(cells.list.len() != width)["line"].head(1):
-        cause = f"expected {width} columns: the token first, and the gold and predicted tags last"
+        cause = (
+            f"expected {width} columns, with the gold and predicted tags last; "
+            "to score one file against another, name both"
+        )
         raise TawnyError.at(source, line, cause)
     tokens = rows.with_columns(text=cells.list.first(), document=0)
     offsets = offsets_of(rows["gap"].to_numpy())

@@ -25,7 +25,7 @@ _helper: _Helper | None = None
 
 def _after_fork() -> None:
     global _helper
-    _helper = _Helper()
+    _helper = _Helper() if "polars" in sys.modules else None
 
 
 if hasattr(os, "register_at_fork"):
