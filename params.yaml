@@ -76,4 +76,4 @@ score:
     ORGANIZATION: ORG
     LOCATION: LOC
 
-threads: 0 # for the folds; 0 is one a core. Results do not depend on it.
+threads: 0 # for counting and the folds; 0 is one a core. Results do not depend on it.

@@ -12,7 +12,9 @@ def main(params: Params) -> None:
     for name, paths in listed_files("unlabeled", params).items():
         if name not in ready_made:
             log.info("unlabeled/%s", name)
-            blocks = token_blocks(paths, params.text, params.data.unlabeled_encoding)
+            blocks = token_blocks(
+                paths, params.text, params.data.unlabeled_encoding, params.threads
+            )
             count_bigrams(blocks).save(COUNTS / name)
     if len(training_text := read_table(TRAINING_TEXT)):
         log.warning("There is no unlabeled text, so the training text is clustered.")

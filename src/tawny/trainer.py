@@ -95,7 +95,9 @@ def _files(paths: Paths) -> list[Path]:
 
 def _cluster(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> pl.DataFrame:
     if unlabeled:
-        counts = count_bigrams(token_blocks(unlabeled, params.text, params.data.unlabeled_encoding))
+        counts = count_bigrams(
+            token_blocks(unlabeled, params.text, params.data.unlabeled_encoding, params.threads)
+        )
     else:
         log.info("There is no unlabeled text, so the training text is clustered.")
         counts = count_bigrams([plain(corpus.tokens["text"].filter(corpus.in_split(TRAIN)))])

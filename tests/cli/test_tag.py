@@ -1,9 +1,11 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
+TAWNY = [sys.executable, "-c", "from tawny.cli import main; main()"]
 TEXT = "Yesterday Kalo Mira flew to Zuvenia.\r\n"
 
 
@@ -70,15 +72,7 @@ def test_tag_and_convert_give_the_same_text(tawny, finished):
 
 
 def test_a_pipe_is_answered_before_it_closes(finished):
-    command = [
-        sys.executable,
-        "-c",
-        "from tawny.cli import main; main()",
-        "tag",
-        finished.model,
-        "--split",
-        "lines",
-    ]
+    command = [*TAWNY, "tag", finished.model, "--split", "lines"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(TEXT.encode())
         process.stdin.flush()
@@ -135,3 +129,22 @@ def test_labels_are_renamed_files_are_named_and_the_output_picks_the_format(
     page = (tmp_path / "out.html").read_text()
     assert (page.count("<mark"), page.count('data-label="PLACE"')) == (2, 2)
     assert "b#0</h2>" in page
+
+
+def test_a_kill_leaves_the_earlier_output_and_no_draft(finished, tmp_path):
+    (tmp_path / "out").write_text("earlier")
+    arguments = ["tag", finished.model, "--split", "lines", "-o", tmp_path / "out"]
+    with subprocess.Popen([*TAWNY, *arguments], stdin=subprocess.PIPE) as process:
+        while len(list(tmp_path.iterdir())) < 2 and process.poll() is None:
+            time.sleep(0.05)
+        process.terminate()
+        assert process.wait() == 143
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "earlier")]
+
+
+@pytest.mark.parametrize("split", ["lines", "paragraphs"])
+def test_documents_do_not_depend_on_how_the_input_arrives(tawny, finished, monkeypatch, split):
+    data = "é a\r\n\r\n \r\nb\r\nc\r\n\r\nd".encode()
+    at_once = tawny("tag", finished.model, "--split", split, stdin=data)
+    monkeypatch.setattr("tawny.formats.inputs.chunks", lambda s: iter(lambda: s.read(1), b""))
+    assert tawny("tag", finished.model, "--split", split, stdin=data) == at_once

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 import threading
 import time
@@ -28,6 +29,8 @@ def talking_to_user() -> Iterator[None]:
     level = log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    # Leaving by an exception, and not at once, lets half-written drafts be removed.
+    on_termination = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     try:
         yield
     except BrokenPipeError:
@@ -41,6 +44,7 @@ def talking_to_user() -> Iterator[None]:
     except KeyboardInterrupt:
         sys.exit(130)
     finally:
+        signal.signal(signal.SIGTERM, on_termination)
         log.removeHandler(handler)
         log.setLevel(level)
 

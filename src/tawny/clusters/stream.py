@@ -12,6 +12,7 @@ from tawny.base.console import progress
 from tawny.base.errors import TawnyError
 from tawny.base.files import decompressed, undecodable
 from tawny.base.params import TextParams
+from tawny.base.threads import in_order
 from tawny.corpus.tokenizer import plain, split_words
 
 BLOCK_BYTES = 2**22
@@ -21,17 +22,19 @@ _BLANKS = " \t\n\r\f\v"
 
 
 def token_blocks(
-    paths: Sequence[Path], params: TextParams | None, encoding: str = "utf-8"
+    paths: Sequence[Path], params: TextParams | None, encoding: str = "utf-8", threads: int = 0
 ) -> Iterator[pl.Series]:
     """The files' tokens in their plain form or, without `params`, as they stand between spaces."""
+
+    def split(text: str) -> pl.Series:
+        block = pl.Series([text])
+        if params is None:
+            return block.str.extract_all(f"[^{re.escape(_BLANKS)}]+").explode().drop_nulls()
+        return per_type(split_words(block, params), plain)
+
     with progress("Counting bigrams", sum(path.stat().st_size for path in paths)) as advance:
-        for path in paths:
-            for text in text_blocks(path, encoding, advance):
-                block = pl.Series([text])
-                if params is None:
-                    yield block.str.extract_all(f"[^{re.escape(_BLANKS)}]+").explode().drop_nulls()
-                else:
-                    yield per_type(split_words(block, params), plain)
+        texts = (text for path in paths for text in text_blocks(path, encoding, advance))
+        yield from in_order(split, texts, threads)
 
 
 def text_blocks(path: Path, encoding: str, advance: Callable[[int], None]) -> Iterator[str]:

@@ -4,15 +4,15 @@ import codecs
 import re
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from tawny.base.console import log
 from tawny.base.errors import TawnyError
-from tawny.base.files import chunks, decode, decode_file, decompressed, read_text, undecodable
+from tawny.base.files import chunks, decode_file, decompressed, read_text, undecodable
 from tawny.base.params import Params
 from tawny.corpus.building import Document, from_texts
 from tawny.corpus.tables import Corpus
@@ -24,6 +24,7 @@ Split = Literal["none", "lines", "paragraphs"]
 
 BATCH_CHARACTERS = 500_000
 _BREAKS = {"lines": re.compile(r"\r?\n"), "paragraphs": re.compile(r"\r?\n(?:[^\S\n]*\n)+")}
+_BLANK_LINES = re.compile(r"^(?:[^\S\n]*\n)+")
 _PIPE = "standard input"
 _WHOLE_RECORD = re.compile(r'\s*\{\s*"[^\r\n]*(?:\}[^\S\r\n]*\r?\n|$)')
 
@@ -63,47 +64,53 @@ class Inputs:
         if path and path.suffix == ".ann":
             yield Document(path.stem, read_text(path.with_suffix(".txt"), encoding))
             return
-        with ExitStack() as stack:
-            stream = sys.stdin.buffer
-            if path:
-                stream = stack.enter_context(
-                    decompressed(stack.enter_context(path.open("rb")), path)
-                )
+        with _opened(path) as stream:
             blocks = chunks(stream)
             head = next(blocks, b"")
             blocks = chain([head], blocks)
             if self.split != "none":
-                pattern = _BREAKS[self.split]
-                numbers = (f"{path}#{n}" if named else str(n) for n in count())
-                for text, _ in _stretches(blocks, encoding, source, pattern):
-                    parts = pattern.split(text)
-                    parts = parts[: len(parts) - (parts[-1] == "")]
-                    kept = (part for part in parts if self.split == "lines" or part.strip())
-                    yield from_texts([Document(next(numbers), p) for p in kept], self.params.text)
+                names = (f"{path}#{n}" if named else str(n) for n in count())
+                for text, _ in _stretches(blocks, encoding, source, _BREAKS[self.split]):
+                    documents = [Document(next(names), part) for part in self._parts(text)]
+                    yield from_texts(documents, self.params.text)
                 return
             if self._is_jsonl(head):
                 for text, line in _stretches(blocks, encoding, source, _BREAKS["lines"]):
                     yield read_jsonl(text, source, self.params, tagged=False, first_line=line)
                 return
             data = b"".join(blocks)
-        text = (
-            decode_file(data, encoding, source)
-            if path
-            else decode(data, encoding or "utf-8", source)
-        )
+        text = decode_file(data, encoding or (None if path else "utf-8"), source)
+        yield self._whole(text, source, str(path) if named else "0")
+
+    def _whole(self, text: str, source: Path | str, name: str) -> Document | Corpus:
         form = None if self.raw else recognise(text, self.params.read, self.labels)
-        if self.needs_columns and not (form or self.raw):
-            form = "conll"
-        if form:
-            log.info("%s is read as %s; --format text takes it as raw text", source, form)
-            yield parse(text, form, source, self.params, tagged=False)
-        else:
-            yield Document(str(path) if named else "0", text)
+        if self.needs_columns and not self.raw:
+            form = form or "conll"
+        if not form:
+            return Document(name, text)
+        log.info("%s is read as %s; --format text takes it as raw text", source, form)
+        return parse(text, form, source, self.params, tagged=False)
+
+    def _parts(self, text: str) -> list[str]:
+        parts = _BREAKS[self.split].split(text)
+        if self.split == "lines":
+            return parts if parts[-1] else parts[:-1]
+        # A run of blank lines may have been cut in two between stretches.
+        return [_BLANK_LINES.sub("", part) for part in parts if part.strip()]
 
     def _is_jsonl(self, head: bytes) -> bool:
         start = head.decode(self.params.read.encoding or "utf-8-sig", errors="ignore")
         wanted = not self.raw and self.params.read.format in ("auto", "jsonl")
         return wanted and bool(_WHOLE_RECORD.match(start))
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[BinaryIO]:
+    if path is None:
+        yield sys.stdin.buffer
+        return
+    with path.open("rb") as file, decompressed(file, path) as stream:
+        yield stream
 
 
 def _stretches(

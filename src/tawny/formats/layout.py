@@ -43,15 +43,9 @@ def usual_width(rows: pl.DataFrame) -> int:
 def find_header(rows: pl.DataFrame, params: ReadParams) -> tuple[int, list[str]]:
     """The line and the cells of a row that names a token column and a tag column, if any does."""
     for line, cells in rows.filter(_row != "").head(_HEADER_WITHIN).select("line", "cells").rows():
-        token, tag = (
-            _named(cells, "token", params.token_column),
-            _named(cells, "tag", params.tag_column),
-        )
-        if (
-            token is not None
-            and tag is not None
-            and not any(re.match(_TAG, cell) for cell in cells)
-        ):
+        token = _named(cells, "token", params.token_column)
+        tag = _named(cells, "tag", params.tag_column)
+        if None not in (token, tag) and not any(re.match(_TAG, cell) for cell in cells):
             return line, cells
     return 0, []
 
@@ -102,11 +96,8 @@ def _usual_columns(rows: pl.DataFrame, width: int, indexed: bool, plain: bool) -
 
 def token_rows(rows: pl.DataFrame) -> pl.DataFrame:
     """The lines that are not blank, comments or document marks, each in its sentence."""
-    is_mark, is_blank, is_hash = (
-        _row.str.contains(_DOCUMENT_MARK),
-        _row == "",
-        _row.str.starts_with("#"),
-    )
+    is_mark, is_blank = _row.str.contains(_DOCUMENT_MARK), _row == ""
+    is_hash = _row.str.starts_with("#")
     rows = rows.with_columns(mark=is_mark, gap=(is_mark | is_blank).cum_sum())
     rows = rows.with_columns(marks=pl.col("mark").cum_sum()).filter(~pl.col("mark"), ~is_blank)
     if rows.select(is_hash.any()).item():

@@ -1,9 +1,8 @@
 """Training one stage, with out-of-fold predictions for the stage after it."""
 
-import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from tawny.base.console import log, progress
 from tawny.base.errors import TawnyError
 from tawny.base.files import write_json, write_table
 from tawny.base.params import DecodeParams, Params
+from tawny.base.threads import in_order
 from tawny.corpus.partition import folds
 from tawny.corpus.schemes import Tagset
 from tawny.corpus.tables import DEV, TRAIN, Corpus
@@ -63,10 +63,8 @@ def train_stage(
 
     # Which model predicts each token: a fold's, or the main one, which learns from all folds.
     predictor = np.full(len(training), _MAIN)
-    if (
-        out_of_fold
-        and (fold := folds(corpus.tokens.filter(training), params.train.folds))[0] != fold[-1]
-    ):
+    fold = folds(corpus.tokens.filter(training), params.train.folds)
+    if out_of_fold and fold[0] != fold[-1]:
         predictor[training] = fold
     jobs = sorted({_MAIN, *np.unique(predictor).tolist()})
     abandoned = threading.Event()
@@ -90,16 +88,10 @@ def train_stage(
         predictions = _predict(model, data, (predictor == job) & predict, params.decode)
         return Stage(model, predictions, {"curve": [p._asdict() for p in curve], "stopped": reason})
 
-    title = f"Training the {params.model.kind}" + (
-        f" and {len(jobs) - 1} folds" if jobs[1:] else ""
-    )
-    workers = params.threads or os.cpu_count()
-    with (
-        progress(title, len(jobs) * planned_rounds(params)) as advance,
-        ThreadPoolExecutor(workers) as pool,
-    ):
+    title = f"Training the {params.model.kind}" + f" and {len(jobs) - 1} folds" * (len(jobs) > 1)
+    with progress(title, len(jobs) * planned_rounds(params)) as advance:
         try:
-            stages = pool.map(train, jobs)
+            stages = in_order(train, jobs, params.threads)
             main = next(stages)
             parts = [main.predictions, *(stage.predictions for stage in stages)]
         finally:

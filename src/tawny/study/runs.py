@@ -1,9 +1,7 @@
 """Training each distinct variant once, on the pipeline's cached clusters and tables."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +10,7 @@ import polars as pl
 from tawny.base.arrays import Floats
 from tawny.base.console import log, quietly
 from tawny.base.params import ClusterParams, DecodeParams, Params
+from tawny.base.threads import in_order
 from tawny.corpus.tables import TRAIN, Corpus
 from tawny.decoding.predictions import best_paths
 from tawny.features.families import feature_tables
@@ -46,14 +45,11 @@ def run_all(runs: Sequence[Params], cached: Cached) -> dict[str, Result]:
         key = params.model_dump_json(exclude=None if params.two_stages else {"decode"})
         groups.setdefault(key, {})[params.model_dump_json()] = params
     results: dict[str, Result] = {}
-    pool = ThreadPoolExecutor(cached.params.threads or os.cpu_count())
-    try:
-        with quietly():
-            for done, found in enumerate(pool.map(lambda g: _run(g, cached), groups.values()), 1):
-                results |= found
-                log.warning("Trained %d of %d", done, len(groups))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    finished = in_order(lambda group: _run(group, cached), groups.values(), cached.params.threads)
+    with quietly():
+        for done, found in enumerate(finished, start=1):
+            results |= found
+            log.warning("Trained %d of %d", done, len(groups))
     return results
 
 

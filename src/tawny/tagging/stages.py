@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 
 from tawny.base.arrays import offsets_of
+from tawny.base.threads import in_order
 from tawny.bundle import Bundle
 from tawny.corpus.tables import Corpus, span_table
 from tawny.decoding.predictions import Predictions
 from tawny.features.families import aggregation_table, feature_tables
 from tawny.features.words import word_table
 
-TOKENS_PER_BATCH = 100_000
+TOKENS_PER_BATCH = 50_000
 
 
 def predict(bundle: Bundle, corpus: Corpus) -> Predictions:
@@ -21,12 +22,14 @@ def predict(bundle: Bundle, corpus: Corpus) -> Predictions:
     # No feature looks beyond its scope, so batches of whole scopes give the same result.
     starts = offsets_of(words["scope"].to_numpy())[:-1]
     starts = starts[np.unique(starts // TOKENS_PER_BATCH, return_index=True)[1]]
-    parts = []
-    for first, stop in pairwise([*starts.tolist(), len(words)]):
-        batch = words[first:stop]
+
+    def predict_batch(edges: tuple[int, int]) -> tuple[int, Predictions]:
+        batch = words[edges[0] : edges[1]]
         tables = last_stage_tables(bundle, batch)
-        parts.append((first, bundle.stages[-1].predict(batch, tables, bundle.params.decode)))
-    return Predictions.join(parts)
+        return edges[0], bundle.stages[-1].predict(batch, tables, bundle.params.decode)
+
+    batches = pairwise([*starts.tolist(), len(words)])
+    return Predictions.join(list(in_order(predict_batch, batches, bundle.params.threads)))
 
 
 def last_stage_tables(bundle: Bundle, words: pl.DataFrame) -> list[pl.DataFrame]:

@@ -1,0 +1,30 @@
+"""Work on several threads, with the results in order, so that they never depend on the count."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import polars as pl
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """`map`, reading only a little ahead. 0 threads is as many as polars has: one a core."""
+    threads = threads or pl.thread_pool_size()
+    pool = ThreadPoolExecutor(threads)
+    started: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            started.append(pool.submit(work, item))
+            if len(started) > threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+    finally:
+        # Without waiting, so that an interrupt reaches the caller, which can stop the work.
+        pool.shutdown(wait=False, cancel_futures=True)
