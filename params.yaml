@@ -66,8 +66,8 @@ decode:
   nbest: 1 # the beam also keeps this many readings of each sentence
   gibbs: anneal # anneal, sample or argmax
   start: viterbi # where Gibbs starts: viterbi or random
-  sweeps: 30
-  prior: 0.3 # the power of Gibbs's consistency prior; 0 leaves it out
+  sweeps: 100
+  prior: 0.25 # the power of Gibbs's consistency prior; 0 leaves it out
   seed: 0
 
 score:

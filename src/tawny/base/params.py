@@ -105,8 +105,8 @@ class DecodeParams(Section):
     nbest: int = Field(default=1, ge=1, le=1000)
     gibbs: Literal["anneal", "sample", "argmax"] = "anneal"
     start: Literal["viterbi", "random"] = "viterbi"
-    sweeps: int = Field(default=30, ge=1)
-    prior: float = Field(default=0.3, ge=0)
+    sweeps: int = Field(default=100, ge=1)
+    prior: float = Field(default=0.25, ge=0)
     seed: int = Field(default=0, ge=0, lt=2**32)
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tawny.base.arrays import Floats
+from tawny.base.arrays import Floats, offsets_of
 from tawny.base.console import log, quietly
 from tawny.base.params import ClusterParams, DecodeParams, Params
 from tawny.base.threads import in_order
 from tawny.corpus.tables import TRAIN, Corpus
-from tawny.decoding.predictions import best_paths
+from tawny.decoding.predictions import Predictions, best_paths, predictions_of
 from tawny.features.families import feature_tables
 from tawny.features.knowledge import Knowledge, gather_knowledge
 from tawny.features.words import word_table
@@ -67,15 +67,21 @@ def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
     keys = split_keys(corpus, params.score.synonyms)
     del keys[TRAIN]
 
+    # The training split comes first, and is not scored.
+    scored = int(corpus.in_split(TRAIN).sum())
+    words, tables, model = words[scored:], [table[scored:] for table in tables], stage.model
+
     def result(decode: DecodeParams) -> Result:
-        spans, speed, model = stage.predictions.spans, None, stage.model
+        predictions, speed = stage.predictions, None
         if not params.two_stages:
-            spans = model.predict(words, tables, decode).spans
             chain = model.chain(design_for(model.kind, model.vocabulary, words, tables))
             start = time.thread_time()
-            best_paths(chain, words, decode)
+            paths = best_paths(chain, words, decode)
             speed = len(words) / max(time.thread_time() - start, 1e-9)
-        return Result({s: unit_counts(key.compare(spans))[None] for s, key in keys.items()}, speed)
+            offsets = offsets_of(words["sentence"].to_numpy())
+            predictions = Predictions.join([(scored, predictions_of(chain, offsets, paths))])
+        compared = {split: key.compare(predictions.spans) for split, key in keys.items()}
+        return Result({split: unit_counts(c)[None] for split, c in compared.items()}, speed)
 
     return {name: result(run.decode) for name, run in group.items()}
 
