@@ -83,6 +83,7 @@ def _requirement(with_demo: bool) -> str:
     origin = json.loads(distribution("tawny").read_text("direct_url.json") or "{}")
     address = origin.get("url", "file:///path/to/tawny")
     if control := origin.get("vcs_info"):
+        address = address.replace("file:///", "file://localhost/")  # Older pips want a host.
         address = f"{control['vcs']}+{address}@{control['commit_id']}"
     return (
         "# For the GitHub workflow. If this is a local path, put an address that CI can reach.\n"
