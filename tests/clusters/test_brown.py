@@ -115,7 +115,7 @@ def test_quality_of_a_text_that_alternates():
 
 
 def test_paths_files_keep_leading_zeros_and_quotes_and_name_a_bad_line(tmp_path):
-    (tmp_path / "paths").write_bytes(b'0010\t"\t5\r\n010\t``\t9\r\n010\tNA\t3\r\n\r\n')
+    (tmp_path / "paths").write_bytes(b'0010\t"\t5\r\n010\t``\t9\r010\tNA\t3\r\n\r\n')
     assert read_paths(tmp_path / "paths").rows() == [("010", '"', 9), ("010", "NA", 3)]
     (tmp_path / "paths").write_text("01\ta\t1\nb\t01\t1\n")
     with pytest.raises(TawnyError, match="line 2: expected bits"):

@@ -1,5 +1,6 @@
 """wcluster's paths format: bits, word and count, separated by tabs."""
 
+import re
 from pathlib import Path
 
 import polars as pl
@@ -15,11 +16,13 @@ def format_paths(paths: pl.DataFrame) -> str:
 
 def read_paths(path: Path) -> pl.DataFrame:
     """Words are given their plain form. Where several have the same one, the commonest is kept."""
-    row = pl.col("row").str.strip_chars(" \t\r")
+    row = pl.col("row").str.strip_chars(" \t")
     fields = row.str.extract_groups(
         r"^(?<bits>[01]+)[\t ]+(?<word>[^\t]+?)[\t ]+(?<count>[0-9]{1,18})$"
     )
-    rows = pl.DataFrame({"row": read_text(path).split("\n")}).with_row_index("line", offset=1)
+    rows = pl.DataFrame({"row": re.split(r"\r\n?|\n", read_text(path))}).with_row_index(
+        "line", offset=1
+    )
     rows = rows.filter(row != "").with_columns(fields=fields).unnest("fields")
     for line, text in rows.filter(pl.col("bits").is_null()).select("line", "row").head(1).rows():
         raise TawnyError.at(path, line, f"expected bits, a word and a count, not {excerpt(text)}")
