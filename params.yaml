@@ -46,6 +46,7 @@ model:
 
 train:
   optimiser: auto # adagrad, lbfgs or gis; auto is adagrad, or the hmm's or perceptron's own way
+  runs: 1 # adagrad: runs from different seeds, whose weights are averaged
   epochs: 12 # adagrad and the perceptron
   rate: 1.2 # adagrad's step size, before dividing by the root of a token's attribute count
   dropout: 0.45 # adagrad and the perceptron: the share of attributes hidden from each step
@@ -76,4 +77,6 @@ score:
     ORGANIZATION: ORG
     LOCATION: LOC
 
-threads: 0 # for counting and the folds; 0 is one a core. Results do not depend on it.
+# Results depend on neither of these.
+threads: 0 # 0 is one a core
+scheduler: null # a Dask scheduler to count on, as in tcp://host:8786

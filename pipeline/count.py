@@ -2,6 +2,7 @@ from pipeline.stage import COUNTS, TRAINING_TEXT, listed_files, run
 from tawny.base.console import log
 from tawny.base.files import read_table
 from tawny.base.params import Params
+from tawny.base.strings import distinct
 from tawny.clusters.counts import count_bigrams
 from tawny.clusters.stream import token_blocks
 
@@ -12,13 +13,10 @@ def main(params: Params) -> None:
     for name, paths in listed_files("unlabeled", params).items():
         if name not in ready_made:
             log.info("unlabeled/%s", name)
-            blocks = token_blocks(
-                paths, params.text, params.data.unlabeled_encoding, params.threads
-            )
-            count_bigrams(blocks).save(COUNTS / name)
+            count_bigrams(token_blocks(paths, params)).save(COUNTS / name)
     if len(training_text := read_table(TRAINING_TEXT)):
         log.warning("There is no unlabeled text, so the training text is clustered.")
-        count_bigrams([training_text["text"]]).save(COUNTS / "train")
+        count_bigrams([distinct(training_text["text"])]).save(COUNTS / "train")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Where the stages keep their files, and how each one starts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -44,6 +44,10 @@ def run(main: Callable[[Params], None]) -> None:
                 "write the installed one there, and the stages will run again"
             )
         main(load_params(Path("params.yaml")))
+
+
+def feature_files(families: Iterable[str]) -> list[Path]:
+    return [FEATURES / f"{family}.parquet" for family in families]
 
 
 def listed_files(manifest: str, params: Params) -> dict[str, list[Path]]:

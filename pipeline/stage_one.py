@@ -1,13 +1,14 @@
 from itertools import chain
 
 from pipeline import stage
-from tawny.base.files import read_table, write_bytes
+from tawny.base.files import write_bytes
 from tawny.base.params import Params
 from tawny.bundle import Bundle, pack
 from tawny.corpus.tables import Corpus
 from tawny.features.columns import honour_template
 from tawny.features.families import FAMILIES
 from tawny.features.knowledge import Knowledge
+from tawny.features.tables import read_features
 from tawny.models.training import train_stage
 from tawny.models.unlabeled import text_for_em
 
@@ -15,9 +16,9 @@ from tawny.models.unlabeled import text_for_em
 def main(params: Params) -> None:
     corpus, knowledge = Corpus.load(stage.CORPUS), Knowledge.load(stage.KNOWLEDGE)
     params = honour_template(params, knowledge.template["line"].to_list())
-    tables = [read_table(stage.FEATURES / f"{family}.parquet") for family in FAMILIES]
+    features = read_features(stage.feature_files(FAMILIES))
     text = text_for_em(list(chain(*stage.listed_files("unlabeled", params).values())), params)
-    trained = train_stage(corpus, tables, params, out_of_fold=params.two_stages, unlabeled=text)
+    trained = train_stage(corpus, features, params, out_of_fold=params.two_stages, unlabeled=text)
     trained.save_results(corpus, stage.STAGE_ONE)
     write_bytes(stage.STAGE_ONE_MODEL, pack(Bundle(params, knowledge, (trained.model,))))
 

@@ -1,12 +1,13 @@
 import shutil
 
 from pipeline import stage
-from tawny.base.files import read_table, write_bytes
+from tawny.base.files import write_bytes
 from tawny.base.params import Params
 from tawny.bundle import pack, unpack
 from tawny.corpus.tables import Corpus
 from tawny.features.columns import honour_template
 from tawny.features.families import FAMILIES
+from tawny.features.tables import read_features
 from tawny.models.training import train_stage
 
 
@@ -15,9 +16,8 @@ def main(params: Params) -> None:
     if params.two_stages:
         corpus = Corpus.load(stage.CORPUS)
         params = honour_template(params, bundle.knowledge.template["line"].to_list())
-        tables = [read_table(stage.FEATURES / f"{family}.parquet") for family in FAMILIES]
-        tables.append(read_table(stage.AGGREGATION))
-        trained = train_stage(corpus, tables, params, out_of_fold=False)
+        features = read_features([*stage.feature_files(FAMILIES), stage.AGGREGATION])
+        trained = train_stage(corpus, features, params, out_of_fold=False)
         trained.save_results(corpus, stage.FINAL)
         bundle = bundle._replace(stages=(*bundle.stages, trained.model))
     else:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from pipeline import stage
 from tawny.base.console import log
-from tawny.base.files import read_table, write_json, write_text
+from tawny.base.files import write_json, write_text
 from tawny.base.params import Params
 from tawny.clusters.folders import load_clusterings
 from tawny.corpus.tables import Corpus
 from tawny.features.families import FAMILIES
 from tawny.features.knowledge import Knowledge
+from tawny.features.tables import read_features
 from tawny.study.plan import load_plan
 from tawny.study.runs import Cached, run_all
 from tawny.study.summary import markdown, plot, plot_name, summarise
@@ -22,7 +23,7 @@ def main(params: Params) -> None:
         params,
         Corpus.load(stage.CORPUS),
         Knowledge.load(stage.KNOWLEDGE),
-        {family: read_table(stage.FEATURES / f"{family}.parquet") for family in FAMILIES},
+        {family: read_features(stage.feature_files([family])) for family in FAMILIES},
         partial(load_clusterings, stage.CLUSTERS, stage.listed_files("clusters", params)),
         list(chain(*stage.listed_files("unlabeled", params).values())),
     )

@@ -2,10 +2,18 @@
 
 import random
 import re
+from dataclasses import replace
 
-from tawny.base.params import Params, TextParams
+import polars as pl
+
+from tawny.base.params import ClusterParams, Params, TextParams
+from tawny.base.strings import distinct
 from tawny.base.validation import changed
+from tawny.clusters.brown import cluster
+from tawny.clusters.counts import count_bigrams
 from tawny.corpus.building import Document, Span, from_texts
+from tawny.features.knowledge import gather_knowledge
+from tawny.features.phrases import Phrases
 from tawny.formats.columns import write_columns
 from tawny.formats.muc import write_muc
 from tawny.formats.reading import parse
@@ -49,6 +57,14 @@ def settings(**changes):
 
 def corpus(count, seed=0, names=None):
     return from_texts(documents(count, seed, names), TextParams())
+
+
+def knowledge():
+    """Clusters of the samples' own words, and two gazetteers."""
+    counts = count_bigrams([distinct(corpus(50, 9).tokens["text"])])
+    paths = cluster(counts, ClusterParams(clusters=12, min_count=2)).paths()
+    entries = pl.DataFrame({"phrase": ["group", "the board of", "board"], "list": list("abb")})
+    return replace(gather_knowledge({"news": paths}, []), gazetteer=Phrases.of(entries).table)
 
 
 def columns(*texts):

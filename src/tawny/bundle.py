@@ -15,7 +15,7 @@ from tawny.base.params import Params
 from tawny.corpus.schemes import Tagset
 from tawny.decoding.calibration import Calibration
 from tawny.features.families import knowledge_in_use
-from tawny.features.knowledge import Knowledge
+from tawny.features.knowledge import TABLES, Knowledge
 from tawny.models.model import Model, free_transitions
 from tawny.models.vocabulary import Vocabulary
 from tawny.models.weights import Parameters, Weights, dense_weights
@@ -40,8 +40,8 @@ def pack(bundle: Bundle) -> bytes:
     }
     manifest["params"]["features"]["template"] = "stored" * bool(len(bundle.knowledge.template))  # type: ignore[index]
     entries = {_MANIFEST: json.dumps(manifest, indent=2).encode()}
-    for name, table in knowledge_in_use(bundle.knowledge, bundle.params.features)._asdict().items():
-        entries[f"{name}.parquet"] = parquet_bytes(table)
+    knowledge = knowledge_in_use(bundle.knowledge, bundle.params.features)
+    entries |= {f"{name}.parquet": parquet_bytes(getattr(knowledge, name)) for name in TABLES}
     for number, model in enumerate(bundle.stages, start=1):
         entries |= {f"stage{number}/{name}": data for name, data in _entries(model).items()}
     buffer = io.BytesIO()
@@ -62,7 +62,7 @@ def unpack(data: bytes, source: Path | str) -> Bundle:
                     f"tawny reads up to {FORMAT_VERSION}; upgrade tawny"
                 )
             params = Params.model_validate(manifest["params"])
-            tables = (pl.read_parquet(archive.read(f"{n}.parquet")) for n in Knowledge._fields)
+            tables = (pl.read_parquet(archive.read(f"{n}.parquet")) for n in TABLES)
             stages = (
                 _read_stage(archive, f"stage{number}", stage, params)
                 for number, stage in enumerate(manifest["stages"], start=1)

@@ -10,6 +10,7 @@ from tawny.base.console import log
 from tawny.base.errors import TawnyError
 from tawny.base.files import files_under, read_text
 from tawny.base.params import Params
+from tawny.base.strings import distinct
 from tawny.base.validation import changed
 from tawny.bundle import Bundle, pack
 from tawny.clusters.brown import cluster
@@ -20,7 +21,7 @@ from tawny.clusters.stream import token_blocks
 from tawny.corpus.tables import DEV, TRAIN, Corpus
 from tawny.corpus.tokenizer import plain
 from tawny.features.columns import honour_template, parse_template
-from tawny.features.families import feature_tables
+from tawny.features.families import all_features
 from tawny.features.knowledge import gather_knowledge
 from tawny.features.words import note_windows, word_table
 from tawny.formats.folder import is_data_folder, name_clusterings
@@ -80,8 +81,8 @@ def train(
     knowledge = gather_knowledge(chosen(clusterings, params.brown), lists, lines)
     note_windows(corpus.tokens, params.features.window)
     words = word_table(corpus.tokens, params.features.window)
-    tables = list(feature_tables(words, knowledge, params.features).values())
-    stages = train_stages(corpus, tables, params, _files(unlabeled), predict=False)
+    features = all_features(words, knowledge, params.features)
+    stages = train_stages(corpus, features, params, _files(unlabeled), predict=False)
     return Tagger(pack(Bundle(params, knowledge, tuple(stage.model for stage in stages))))
 
 
@@ -95,10 +96,10 @@ def _files(paths: Paths) -> list[Path]:
 
 def _cluster(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> pl.DataFrame:
     if unlabeled:
-        counts = count_bigrams(
-            token_blocks(unlabeled, params.text, params.data.unlabeled_encoding, params.threads)
-        )
+        counts = count_bigrams(token_blocks(unlabeled, params))
     else:
         log.info("There is no unlabeled text, so the training text is clustered.")
-        counts = count_bigrams([plain(corpus.tokens["text"].filter(corpus.in_split(TRAIN)))])
+        counts = count_bigrams(
+            [distinct(plain(corpus.tokens["text"].filter(corpus.in_split(TRAIN))))]
+        )
     return cluster(counts, params.brown).paths(params.brown.cut)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tawny import TawnyError
 from tawny.base.params import ClusterParams
+from tawny.base.strings import distinct
 from tawny.clusters import losses
 from tawny.clusters.brown import cluster
 from tawny.clusters.counts import count_bigrams
@@ -16,7 +17,7 @@ from tests.reference.brown import all_losses, merged
 
 
 def clustered(text, clusters, min_count=1):
-    counts = count_bigrams([pl.Series(text, dtype=pl.String)])
+    counts = count_bigrams([distinct(pl.Series(text, dtype=pl.String))])
     return cluster(counts, ClusterParams(clusters=clusters, min_count=min_count))
 
 
@@ -108,7 +109,7 @@ def test_the_tree_survives_its_file(text, tmp_path):
 
 
 def test_quality_of_a_text_that_alternates():
-    counts = count_bigrams([pl.Series(list("axby" * 50 + "a"))])
+    counts = count_bigrams([distinct(pl.Series(list("axby" * 50 + "a")))])
     paths = pl.DataFrame({"bits": list("0011"), "word": list("abxy")})
     figures = quality(counts, paths)
     assert (figures["ami"], figures["log_likelihood"]) == (1.0, -1.0)

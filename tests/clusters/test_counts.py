@@ -10,21 +10,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tawny import TawnyError
-from tawny.base.params import TextParams
+from tawny.base.strings import distinct
 from tawny.clusters import counts, stream
+from tests.samples import settings
 
 TEXT = "Zoë’s café, Mr. Ng said.\r\nIt   opens\tin Zürich. " * 20
 
 
-def streamed(path, params=TextParams(), encoding="utf-8"):  # noqa: B008
-    return [word for block in stream.token_blocks([path], params, encoding) for word in block]
+def streamed(path, pretokenized=False, encoding="utf-8"):
+    blocks = stream.token_blocks([path], settings(data__unlabeled_encoding=encoding), pretokenized)
+    return [word for block in blocks for word in block.strings()]
 
 
 @given(st.lists(st.lists(st.sampled_from(["a", "b", "c", "é", "D"]), max_size=9), max_size=9))
 def test_counts_equal_a_counter_however_the_stream_is_cut(blocks):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(counts, "_SMALLEST_BATCH", 3)
-        counted = counts.count_bigrams(pl.Series(block, dtype=pl.String) for block in blocks)
+        counted = counts.count_bigrams(
+            distinct(pl.Series(block, dtype=pl.String)) for block in blocks
+        )
     text = [word for block in blocks for word in block]
     assert counted.words.rows() == sorted(Counter(text).items(), key=lambda x: (-x[1], x[0]))
     words = counted.words["word"]
@@ -42,7 +46,7 @@ def test_blocks_split_neither_words_nor_characters(pack, tmp_path, monkeypatch):
 
 def test_pretokenized_text_is_split_at_spaces_alone(tmp_path):
     (tmp_path / "text").write_text(TEXT, "utf-16")
-    assert streamed(tmp_path / "text", None, "utf-16") == TEXT.split()
+    assert streamed(tmp_path / "text", True, "utf-16") == TEXT.split()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tawny.base.params import TextParams
 from tawny.corpus.building import Document, Span, from_texts
 from tawny.corpus.tables import Corpus, concatenate
-from tawny.corpus.tokenizer import has_token, plain, split_words
+from tawny.corpus.tokenizer import has_token, plain, split_words, token_pattern
 from tests import samples
 
 PARAMS = TextParams()
@@ -53,7 +53,9 @@ def test_tokens_index_their_text_and_cover_it(texts):
             assert line == text.count("\n", 0, start) + 1
             position = end
         assert not has_token(text[position:])
-        assert split_words(pl.Series([text]), PARAMS).to_list() == tokens["text"].to_list()
+        assert (
+            split_words(text, token_pattern(PARAMS)).strings().to_list() == tokens["text"].to_list()
+        )
     assert corpus.tokens.unique("sentence").height == corpus.tokens.n_unique(
         ["document", "sentence"]
     )

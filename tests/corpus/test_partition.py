@@ -7,7 +7,7 @@ from tests import samples
 
 def test_only_long_documents_are_cut_into_windows_and_only_between_sentences():
     tokens = samples.columns("a b c", "a b c d | " * 6).tokens
-    assert scopes(tokens, window=10).to_list() == [0] * 3 + [1] * 8 + [2] * 8 + [3] * 8
+    assert scopes(tokens, window=10).tolist() == [0] * 3 + [1] * 8 + [2] * 8 + [3] * 8
 
 
 def test_folds_are_even_and_made_of_whole_documents():

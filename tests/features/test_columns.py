@@ -2,6 +2,7 @@ import pytest
 
 from tawny import TawnyError, train
 from tawny.features.columns import column_features, honour_template, parse_template
+from tawny.features.tables import feature_table
 from tawny.features.words import word_table
 from tawny.formats.reading import parse
 from tests import samples
@@ -11,9 +12,13 @@ WORDS = word_table(
 )
 
 
+def table(template, columns):
+    return feature_table(column_features(WORDS, template, columns), len(WORDS)).drop("token")
+
+
 def test_templates_expand_as_in_crf_plus_plus():
     text = "#c\r\n\r\nU01:%x[-2,0]/%x[1,1]!\r\nU:%x[0,0]\r\nU:%x[0,1]\r\nU9\r\nB\r\nB1:%x[0,1]\r\n"
-    assert column_features(WORDS, parse_template(text, "file"), []).to_dict(as_series=False) == {
+    assert table(parse_template(text, "file"), []).to_dict(as_series=False) == {
         "template[U01:]": ["_B-2/VBD!", "_B-1/_B+1!", "_B-2/_B+1!"],
         "template[U:]": [["He", "PRP"], ["ran", "VBD"], ["Go", "VB"]],
         "template[U9]": ["", "", ""],
@@ -22,7 +27,7 @@ def test_templates_expand_as_in_crf_plus_plus():
 
 
 def test_extra_columns():
-    assert column_features(WORDS, [], [1]).rows() == [
+    assert table([], [1]).rows() == [
         ("PRP", " PRP"),
         ("VBD", "PRP VBD"),
         ("VB", " VB"),

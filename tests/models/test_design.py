@@ -1,9 +1,18 @@
 import numpy as np
 import polars as pl
+import pytest
 
+from tawny.base.params import FeatureParams
+from tawny.features.aggregation import aggregation_features
+from tawny.features.column import at_tokens
+from tawny.features.families import all_features
+from tawny.features.tables import feature_table, features_of
+from tawny.features.words import word_table
 from tawny.models.design import add_transposed, build_design, multiply
+from tawny.models.sums import summed_scores
 from tawny.models.vocabulary import Vocabulary
 from tawny.models.weights import dense_weights, sparse_weights
+from tests import samples
 
 TABLE = pl.DataFrame(
     {
@@ -14,11 +23,12 @@ TABLE = pl.DataFrame(
     },
     schema_overrides={"pooled": pl.List(pl.Struct({"name": pl.String, "value": pl.Float32}))},
 )
-VOCABULARY = Vocabulary.of([TABLE[:3]], tags=3)
+FEATURES = features_of(TABLE)
+VOCABULARY = Vocabulary.of(at_tokens(FEATURES, slice(3)), tags=3)
 
 
 def test_windows_stop_at_sentence_edges_and_unseen_names_are_left_out():
-    design = build_design([TABLE], pl.Series([0, 0, 1, 1]), VOCABULARY)
+    design = build_design(FEATURES, np.array([0, 0, 1, 1]), VOCABULARY)
     dense = np.zeros((4, len(VOCABULARY)))
     dense[np.repeat(range(4), np.diff(design.offsets)), design.rows] = design.values
     #  a@-1 a@0 a@1 b@-1 b@0 b@1 x  y  p
@@ -33,7 +43,7 @@ def test_windows_stop_at_sentence_edges_and_unseen_names_are_left_out():
 
 def test_products_equal_numpys_for_dense_and_sparse_weights():
     design, random = (
-        build_design([TABLE], pl.Series([0, 0, 1, 1]), VOCABULARY),
+        build_design(FEATURES, np.array([0, 0, 1, 1]), VOCABULARY),
         np.random.default_rng(0),
     )
     matrix = np.zeros((4, len(VOCABULARY)))
@@ -45,3 +55,26 @@ def test_products_equal_numpys_for_dense_and_sparse_weights():
         add_transposed(weights, design, gradient, 2.0)
         expected = matrix @ (2 * matrix.T @ gradient[:, 0] * mask)
         np.testing.assert_allclose(multiply(design, weights)[:, 0], expected, atol=1e-5)
+        summed = summed_scores(FEATURES, np.array([0, 0, 1, 1]), VOCABULARY, weights)
+        np.testing.assert_allclose(summed[:, 0], expected, atol=1e-5)
+
+
+def test_features_survive_their_table():
+    expected = TABLE.with_columns(lists=pl.when(pl.col("lists").list.len() > 0).then("lists"))
+    assert feature_table(FEATURES, len(TABLE)).to_dicts() == expected.to_dicts()
+
+
+@pytest.mark.parametrize("width", [8, 16, 24, 32, 56])
+def test_sums_by_type_equal_the_design_matrix_for_every_family(width):
+    corpus = samples.corpus(12)
+    words = word_table(corpus.tokens, 2000)
+    features = all_features(words, samples.knowledge(), FeatureParams())
+    features |= aggregation_features(words, corpus.spans)
+    vocabulary = Vocabulary.of(at_tokens(features, slice(300)), tags=3)
+    values = np.random.default_rng(width).normal(size=(len(vocabulary), width)).astype(np.float32)
+    weights, sentence = dense_weights(values), words["sentence"].to_numpy()
+    np.testing.assert_allclose(
+        summed_scores(features, sentence, vocabulary, weights),
+        multiply(build_design(features, sentence, vocabulary), weights),
+        atol=1e-4,
+    )

@@ -6,6 +6,7 @@ import pycrfsuite
 import pytest
 
 from tawny.features.local import local_features
+from tawny.features.tables import features_of
 from tawny.features.words import word_table
 from tawny.models.training import train_stage
 from tawny.models.unlabeled import text_for_em
@@ -24,9 +25,9 @@ def noisy_problem(sentences, words, seed=0):
     return samples.columns(" | ".join(texts)).as_split("train")
 
 
-def objectives(corpus, tables, **changes):
+def objectives(corpus, features, **changes):
     params = samples.settings(model__scheme="plain", **changes)
-    stage = train_stage(corpus, tables, params, out_of_fold=False)
+    stage = train_stage(corpus, features, params, out_of_fold=False)
     return [point["objective"] for point in stage.log["curve"]], stage
 
 
@@ -34,7 +35,9 @@ def objectives(corpus, tables, **changes):
 def test_lbfgs_reaches_crfsuites_objective(l1, l2, tmp_path):
     corpus = noisy_problem(300, words=6)
     table = corpus.tokens.select(word="text", before=pl.col("text").shift().over("sentence"))
-    curve, stage = objectives(corpus, [table], train__optimiser="lbfgs", train__l1=l1, train__l2=l2)
+    curve, stage = objectives(
+        corpus, features_of(table), train__optimiser="lbfgs", train__l1=l1, train__l2=l2
+    )
 
     # CRFsuite has no start and stop weights; an attribute on the first and last token is the same.
     trainer = pycrfsuite.Trainer("lbfgs", {"c1": l1, "c2": l2}, verbose=False)
@@ -52,13 +55,13 @@ def test_lbfgs_reaches_crfsuites_objective(l1, l2, tmp_path):
 @pytest.mark.parametrize("kind", ["crf", "maxent"])
 def test_iterative_scaling_rises_towards_the_optimum_of_lbfgs(kind):
     corpus = noisy_problem(60, words=3)
-    tables = [corpus.tokens.select(word="text")]
-    best = objectives(corpus, tables, model__kind=kind, train__optimiser="lbfgs", train__l2=0)[0][
+    features = features_of(corpus.tokens.select(word="text"))
+    best = objectives(corpus, features, model__kind=kind, train__optimiser="lbfgs", train__l2=0)[0][
         -1
     ]
     curve, _ = objectives(
         corpus,
-        tables,
+        features,
         model__kind=kind,
         train__optimiser="gis",
         train__iterations=2000,
@@ -74,11 +77,11 @@ def test_em_never_lowers_the_likelihood(order, tmp_path):
     (tmp_path / "text").write_text("\n".join(d.text for d in samples.documents(60, seed=7)))
     corpus = samples.corpus(3).as_split("train")
     params = samples.settings(model__kind="hmm", model__order=order, train__em_rounds=8)
-    tables, text = (
-        [local_features(word_table(corpus.tokens, 2000))],
+    features, text = (
+        local_features(word_table(corpus.tokens, 2000)),
         text_for_em([tmp_path / "text"], params),
     )
-    stage = train_stage(corpus, tables, params, out_of_fold=False, unlabeled=text)
+    stage = train_stage(corpus, features, params, out_of_fold=False, unlabeled=text)
     curve = [point["objective"] for point in stage.log["curve"]]
     assert all(later <= earlier + 1e-3 for earlier, later in pairwise(curve))
     assert curve[-1] < curve[0] - 10

@@ -5,6 +5,7 @@ import pytest
 from tawny import TawnyError
 from tawny.corpus.tables import concatenate
 from tawny.features.local import local_features
+from tawny.features.tables import features_of
 from tawny.features.words import word_table
 from tawny.models.training import train_stage
 from tawny.scoring.counts import phrase_counts, ratios
@@ -14,8 +15,8 @@ CORPUS = concatenate([samples.corpus(30).as_split("train"), samples.corpus(10, 1
 
 
 def trained(corpus, out_of_fold=False, **changes):
-    tables = [local_features(word_table(corpus.tokens, 2000))]
-    return train_stage(corpus, tables, samples.settings(**changes), out_of_fold=out_of_fold)
+    features = local_features(word_table(corpus.tokens, 2000))
+    return train_stage(corpus, features, samples.settings(**changes), out_of_fold=out_of_fold)
 
 
 def f1(corpus, stage, first_document=0):
@@ -54,11 +55,11 @@ def test_only_the_second_order_sees_the_label_before_last():
     corpus = samples.columns("a/B-A x x x/B-B x x x/B-A x x x/B-B x x x/B-A | " * 30).as_split(
         "train"
     )
-    tables = [corpus.tokens.select(word="text")]
+    features = features_of(corpus.tokens.select(word="text"))
     first, second = (
         train_stage(
             corpus,
-            tables,
+            features,
             samples.settings(model__order=order, model__scheme="io"),
             out_of_fold=False,
         )

@@ -42,7 +42,7 @@ def test_every_setting_reruns_a_stage_that_computes():
         for name in definition.get("params", [])
         if isinstance(name, str) and stage != "report"
     }
-    for section, settings in Params().model_dump(exclude={"threads"}).items():
+    for section, settings in Params().model_dump(exclude={"threads", "scheduler"}).items():
         for name in settings:
             # Downloads are checked by their hashes, so the mirror cannot change a result.
             assert {section, f"{section}.{name}"} & declared or name == "mirror"

@@ -1,5 +1,6 @@
 """Reading text from files, and writing files atomically."""
 
+import codecs
 import io
 import json
 import secrets
@@ -80,6 +81,12 @@ def _read_bytes(path: Path) -> bytes:
 def chunks(stream: BinaryIO) -> Iterator[bytes]:
     """Whatever has arrived, so that a slow pipe is answered as it goes."""
     return iter(lambda: stream.read1(2**19), b"")  # type: ignore[attr-defined]
+
+
+def encoding_of_start(data: bytes, source: Path | str) -> str:
+    """The encoding of a file that is too long to read first, from its first lines."""
+    found = _detect(data, source)
+    return "utf-8-sig" if codecs.lookup(found).name in ("ascii", "utf-8") else found
 
 
 def decode_file(data: bytes, encoding: str | None, source: Path | str) -> str:

@@ -8,15 +8,30 @@ import hashlib
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import UserProvidedCacheLocator
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use. Kernels release the GIL, so a thread pool runs them in parallel."""
+    return cast(Function, _Kernel(function, counts_references=True))
+
+
+def leaf_kernel(function: Function) -> Function:
+    """A kernel that neither makes nor returns an array, compiled without reference counting.
+
+    Numba counts references, atomically, each time an array is taken out of a tuple. In a small
+    function that costs more than the work.
+    """
+    return cast(Function, _Kernel(function, counts_references=False))
 
 
 @cache
@@ -30,7 +45,34 @@ def fingerprint(package: Path = Path(__file__).parents[1]) -> str:
     return digest.hexdigest()[:20]
 
 
-class ContentLocator(UserProvidedCacheLocator):  # type: ignore[misc]
+class _Kernel:
+    """Compiled with a Python wrapper only where Python calls it: wrappers are slow to compile."""
+
+    def __init__(self, function: Callable[..., Any], counts_references: bool) -> None:
+        self._function, self._counts_references = function, counts_references
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._for_python(*arguments)
+
+    @cached_property
+    def _for_python(self) -> Any:
+        compiled = self._compile()
+        with suppress(OSError):  # With nowhere to write, each process compiles for itself.
+            compiled._cache = _Cache(self._function)
+        return compiled
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        self._for_kernels = self._compile(no_cpython_wrapper=True)
+        return numba.typeof(self._for_kernels)
+
+    def _compile(self, **options: bool) -> Any:
+        options |= {"nogil": True, "no_cfunc_wrapper": True, "_nrt": self._counts_references}
+        return numba.njit(self._function, error_model="numpy", **options)
+
+
+class _ContentLocator(UserProvidedCacheLocator):  # type: ignore[misc]
     def get_cache_path(self) -> str:
         root = Path(numba.config.CACHE_DIR or user_cache_path("tawny"))
         return str(root / fingerprint() / Path(self._py_file).parent.name)
@@ -39,33 +81,17 @@ class ContentLocator(UserProvidedCacheLocator):  # type: ignore[misc]
         return fingerprint()
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "ContentLocator":
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_ContentLocator":
         locator = cls(function, file)
         locator.ensure_cache_path()
         return locator
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use. Kernels release the GIL, so a thread pool runs them in parallel."""
-    return _compile(function, _nrt=True)
+class _Cache(FunctionCache):  # type: ignore[misc]
+    class _impl_class(CompileResultCacheImpl):  # type: ignore[misc]
+        _locator_classes = (_ContentLocator,)
 
-
-def leaf_kernel(function: Function) -> Function:
-    """A kernel that neither makes nor returns an array, compiled without reference counting.
-
-    Numba counts references, atomically, each time an array is taken out of a tuple. In a small
-    function that costs more than the work.
-    """
-    return _compile(function, _nrt=False)
-
-
-def _compile(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
-    others = numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{ContentLocator.__name__}"
-    try:
-        with suppress(OSError):  # With nowhere to write, each process compiles for itself.
-            compiled.enable_caching()
-    finally:
-        numba.config.CACHE_LOCATOR_CLASSES = others
-    return cast(Function, compiled)
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler, which running stored code does not need.
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)

@@ -74,6 +74,10 @@ class FeatureParams(Section):
     prefix_bits: list[Annotated[int, Field(ge=1)]] = Field(default=[4, 6, 10, 20], min_length=1)
     window: int = Field(default=2000, ge=10)
 
+    @property
+    def reads_columns(self) -> bool:
+        return bool(self.columns or self.template)
+
 
 class ModelParams(Section):
     kind: ModelKind = "crf"
@@ -84,6 +88,7 @@ class ModelParams(Section):
 
 class TrainParams(Section):
     optimiser: Literal["auto", "adagrad", "lbfgs", "gis"] = "auto"
+    runs: int = Field(default=1, ge=1, le=100)
     epochs: int = Field(default=12, ge=1)
     rate: float = Field(default=1.2, gt=0, le=100)
     dropout: float = Field(default=0.45, ge=0, lt=1)
@@ -125,6 +130,7 @@ class Params(Section):
     decode: DecodeParams = DecodeParams()
     score: ScoreParams = ScoreParams()
     threads: int = Field(default=0, ge=0)
+    scheduler: str | None = Field(default=None, min_length=1)
 
     @property
     def two_stages(self) -> bool:

@@ -2,8 +2,10 @@
 
 Rows of a few dozen tags are too short for LLVM's loop vectoriser, which leaves them to its scalar
 remainder. These take C-ordered matrices of one float type, whose width is a multiple of LANES.
+No sum is reordered, so every processor gives the same result.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -12,19 +14,36 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 8
+_SUMS_AT_ONCE = 3  # vectors, held in registers
 
 
 def padded(width: int) -> int:
     return -(-width // LANES) * LANES
 
 
-def _row(context: Any, builder: Any, kind: Any, matrix: Any, row: Any) -> tuple[Any, Any]:
-    """A pointer to a row's vectors, and their number."""
-    array = context.make_array(kind)(context, builder, matrix)
-    width = builder.extract_value(array.shape, 1)
-    vector = ir.VectorType(context.get_value_type(kind.dtype), LANES)
-    start = builder.gep(array.data, [builder.mul(row, width)])
-    return builder.bitcast(start, vector.as_pointer()), builder.udiv(width, width.type(LANES))
+class _Row:
+    """The vectors of one row, in generated code."""
+
+    def __init__(self, context: Any, builder: Any, kind: Any, matrix: Any, row: Any) -> None:
+        array = context.make_array(kind)(context, builder, matrix)
+        width = builder.extract_value(array.shape, 1)
+        self.vector = ir.VectorType(context.get_value_type(kind.dtype), LANES)
+        self.count = builder.udiv(width, width.type(LANES))
+        start = builder.gep(array.data, [builder.mul(row, width)])
+        self._builder, self.start = builder, builder.bitcast(start, self.vector.as_pointer())
+
+    def __getitem__(self, k: Any) -> Any:
+        return self._builder.load(self._builder.gep(self.start, [k]), align=4)
+
+    def __setitem__(self, k: Any, vector: Any) -> None:
+        self._builder.store(vector, self._builder.gep(self.start, [k]), align=4)
+
+
+def _repeated(builder: Any, number: Any) -> Any:
+    vector = ir.VectorType(number.type, LANES)(ir.Undefined)
+    for lane in range(LANES):
+        vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
+    return vector
 
 
 def _alike(first: Any, second: Any) -> bool:
@@ -33,20 +52,15 @@ def _alike(first: Any, second: Any) -> bool:
     )
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def add_row(typing: Any, target: Any, i: Any, source: Any, j: Any, scale: Any) -> Any:
-    """target[i] += scale * source[j]"""
+def _update(target: Any, source: Any, combine: Callable[[Any, Any, Any, Any], Any]) -> Any:
+    """target[i] = combine(target[i], source[j], number)"""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        into, count = _row(context, builder, target, values[0], values[1])
-        out_of, _ = _row(context, builder, source, values[2], values[3])
-        scales = ir.VectorType(values[4].type, LANES)(ir.Undefined)
-        for lane in range(LANES):
-            scales = builder.insert_element(scales, values[4], ir.IntType(32)(lane))
-        with cgutils.for_range(builder, count) as loop:
-            place = builder.gep(into, [loop.index])
-            term = builder.fmul(scales, builder.load(builder.gep(out_of, [loop.index]), align=4))
-            builder.store(builder.fadd(builder.load(place, align=4), term), place, align=4)
+        into = _Row(context, builder, target, *values[:2])
+        out_of = _Row(context, builder, source, *values[2:4])
+        number = _repeated(builder, values[4])
+        with cgutils.for_range(builder, into.count) as loop:
+            into[loop.index] = combine(builder, into[loop.index], out_of[loop.index], number)
 
     if _alike(target, source):
         return types.void(target, types.intp, source, types.intp, target.dtype), generate
@@ -54,24 +68,75 @@ def add_row(typing: Any, target: Any, i: Any, source: Any, j: Any, scale: Any) -
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def add_row(typing: Any, target: Any, i: Any, source: Any, j: Any, scale: Any) -> Any:
+    """target[i] += scale * source[j]"""
+    return _update(target, source, lambda code, a, b, scale: code.fadd(a, code.fmul(scale, b)))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def max_row(typing: Any, target: Any, i: Any, source: Any, j: Any, shift: Any) -> Any:
+    """target[i] = maximum(target[i], shift + source[j])"""
+
+    def higher(builder: Any, a: Any, b: Any, shift: Any) -> Any:
+        b = builder.fadd(shift, b)
+        return builder.select(builder.fcmp_ordered(">", b, a), b, a)
+
+    return _update(target, source, higher)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_rows(typing: Any, target: Any, i: Any, source: Any, rows: Any, scales: Any) -> Any:
+    """target[i] += scales @ source[rows]"""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        into, number = _Row(context, builder, target, *values[:2]), values[1].type
+        chosen = context.make_array(rows)(context, builder, values[3])
+        factors = context.make_array(scales)(context, builder, values[4])
+        done = number(0)
+        for step in (_SUMS_AT_ONCE, 1):
+            stop = builder.sub(into.count, builder.urem(into.count, number(step)))
+            with cgutils.for_range_slice(builder, done, stop, number(step)) as (first, _):
+                places = [builder.add(first, number(k)) for k in range(step)]
+                sums = [cgutils.alloca_once_value(builder, into[k]) for k in places]
+                with cgutils.for_range(builder, chosen.nitems) as entry:
+                    j = builder.load(builder.gep(chosen.data, [entry.index]))
+                    row = _Row(context, builder, source, values[2], builder.sext(j, number))
+                    scale = _repeated(
+                        builder, builder.load(builder.gep(factors.data, [entry.index]))
+                    )
+                    for total, k in zip(sums, places, strict=True):
+                        term = builder.fmul(scale, row[k])
+                        builder.store(builder.fadd(builder.load(total), term), total)
+                for total, k in zip(sums, places, strict=True):
+                    into[k] = builder.load(total)
+            done = stop
+
+    if (
+        _alike(target, source)
+        and rows.layout == scales.layout == "C"
+        and scales.dtype == target.dtype
+    ):
+        return types.void(target, types.intp, source, rows, scales), generate
+    return None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def dot_rows(typing: Any, first: Any, i: Any, second: Any, j: Any) -> Any:
-    """first[i] @ second[j], summed in the same order on every processor"""
+    """first[i] @ second[j]"""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        left, count = _row(context, builder, first, values[0], values[1])
-        right, _ = _row(context, builder, second, values[2], values[3])
-        vector = ir.VectorType(context.get_value_type(first.dtype), LANES)
-        total = cgutils.alloca_once_value(builder, vector([0.0] * LANES))
-        with cgutils.for_range(builder, count) as loop:
-            pair = (builder.load(builder.gep(row, [loop.index]), align=4) for row in (left, right))
-            builder.store(builder.fadd(builder.load(total), builder.fmul(*pair)), total)
-        sums = [
-            builder.extract_element(builder.load(total), ir.IntType(32)(lane))
-            for lane in range(LANES)
-        ]
-        while len(sums) > 1:
-            sums = [builder.fadd(a, b) for a, b in zip(sums[::2], sums[1::2], strict=True)]
-        return sums[0]
+        left = _Row(context, builder, first, *values[:2])
+        right = _Row(context, builder, second, *values[2:])
+        total = cgutils.alloca_once_value(builder, left.vector([0.0] * LANES))
+        with cgutils.for_range(builder, left.count) as loop:
+            term = builder.fmul(left[loop.index], right[loop.index])
+            builder.store(builder.fadd(builder.load(total), term), total)
+        sums, size = builder.load(total), LANES
+        while size := size // 2:
+            lanes = ir.VectorType(ir.IntType(32), size)
+            halves = (lanes(list(range(start, start + size))) for start in (0, size))
+            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in halves))
+        return builder.extract_element(sums, ir.IntType(32)(0))
 
     if _alike(first, second):
         return first.dtype(first, types.intp, second, types.intp), generate

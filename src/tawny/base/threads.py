@@ -16,15 +16,22 @@ def in_order(
 ) -> Iterator[Result]:
     """`map`, reading only a little ahead. 0 threads is as many as polars has: one a core."""
     threads = threads or pl.thread_pool_size()
+    if threads == 1:
+        yield from map(work, items)
+        return
     pool = ThreadPoolExecutor(threads)
-    started: deque[Future[Result]] = deque()
     try:
-        for item in items:
-            started.append(pool.submit(work, item))
-            if len(started) > threads:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
+        yield from results_in_order((pool.submit(work, item) for item in items), ahead=threads)
     finally:
         # Without waiting, so that an interrupt reaches the caller, which can stop the work.
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def results_in_order(futures: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
+    started: deque[Future[Result]] = deque()
+    for future in futures:
+        started.append(future)
+        if len(started) > ahead:
+            yield started.popleft().result()
+    while started:
+        yield started.popleft().result()

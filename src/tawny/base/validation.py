@@ -65,10 +65,10 @@ def _describe(problem: Any) -> str:
         return f"{key}: {problem['msg']} (found {problem['input']!r})"
     if isinstance(problem["input"], dict):
         key = ".".join([key, *map(str, list(problem["input"])[:1])])
-    sections = Params().model_dump(exclude={"threads"})
+    sections = Params().model_dump(exclude={"threads", "scheduler"})
     known = [f"{section}.{name}" for section, settings in sections.items() for name in settings]
     guesses = [name for name in known if name.split(".")[1] == key.split(".")[-1]]
-    guesses += get_close_matches(key, [*known, "threads"])
+    guesses += get_close_matches(key, [*known, "threads", "scheduler"])
     return f"{key}: no such setting" + (f"; did you mean {guesses[0]}?" if guesses else "")
 
 

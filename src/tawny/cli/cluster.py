@@ -4,7 +4,7 @@ from tawny.base.console import log
 from tawny.base.errors import TawnyError
 from tawny.base.params import Params
 from tawny.base.validation import parse_params
-from tawny.cli.options import Output, Threads, check_output, emit, use_threads
+from tawny.cli.options import Output, Scheduler, Threads, check_output, emit, use_threads
 
 _DEFAULTS = Params()
 
@@ -18,6 +18,7 @@ def cluster(
     pretokenized: bool = False,
     encoding: str = _DEFAULTS.data.unlabeled_encoding,
     threads: Threads = 0,
+    scheduler: Scheduler = None,
     output: Output = None,
 ) -> None:
     """Cluster words with Brown's algorithm, and write wcluster's paths format.
@@ -37,13 +38,13 @@ def cluster(
     settings = {
         "brown": {"clusters": clusters, "min_count": min_count},
         "data": {"unlabeled_encoding": encoding},
+        "threads": threads,
+        "scheduler": scheduler,
     }
     params = parse_params(settings, "options")
     files = [file for path in text for file in files_under(path)]
     check_output(output, files)
-    counted = counts.count_bigrams(
-        stream.token_blocks(files, None if pretokenized else params.text, encoding)
-    )
+    counted = counts.count_bigrams(stream.token_blocks(files, params, pretokenized))
     paths = brown.cluster(counted, params.brown).paths()
     if paths.is_empty():
         raise TawnyError(f"no word occurs {min_count} times; give more text or a lower --min-count")

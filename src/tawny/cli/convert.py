@@ -23,7 +23,7 @@ def convert(
     """
     from tawny.corpus.schemes import touching
     from tawny.formats.reading import read_labelled, report_notes
-    from tawny.formats.writing import write
+    from tawny.formats.writing import framed, written
 
     check_output(output, files)
     corpus = read_labelled(files, settings.params({"model.scheme": scheme}))
@@ -34,4 +34,4 @@ def convert(
         and (fused := touching(corpus.flat_spans, corpus.sentence_offsets).sum())
     ):
         log.warning("IO cannot part touching entities of one type: %d join the one before", fused)
-    emit(write([corpus], to, scheme), output)
+    emit(framed([written(corpus, to, scheme)], to), output)

@@ -21,6 +21,9 @@ Output = Annotated[
 Threads = Annotated[
     int, Parameter(help="Threads to use; 0 is one a core.", validator=validators.Number(gte=0))
 ]
+Scheduler = Annotated[
+    str | None, Parameter(help="Work on the Dask cluster at this address, as in tcp://host:8786.")
+]
 Json = Annotated[bool, Parameter(name="--json", help="Write JSON.")]
 
 

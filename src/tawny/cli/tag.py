@@ -8,7 +8,7 @@ from tawny.base.errors import TawnyError
 from tawny.base.params import Decoder, Scheme
 from tawny.base.validation import changed
 from tawny.cli import options
-from tawny.cli.options import NO_SETTINGS, Output, OutputFormat, Settings, Threads
+from tawny.cli.options import NO_SETTINGS, Output, OutputFormat, Scheduler, Settings, Threads
 
 _FORMATS: dict[str, OutputFormat] = {".html": "html", ".conll": "conll", ".sgml": "muc"}
 
@@ -25,6 +25,7 @@ def tag(
     nbest: int | None = None,
     settings: Settings = NO_SETTINGS,
     threads: Threads = 0,
+    scheduler: Scheduler = None,
     output: Output = None,
 ) -> None:
     """Find the entities in raw text, or in the tokens of a labelled file.
@@ -41,21 +42,22 @@ def tag(
     """
     options.use_threads(threads)
     from tawny.features.columns import columns_read
-    from tawny.formats.inputs import Inputs
-    from tawny.formats.reading import relabelled
-    from tawny.formats.writing import write
-    from tawny.tagging.stages import tagged
+    from tawny.formats.inputs import Inputs, may_stall
+    from tawny.tagging.bulk import Job, tag_batches
     from tawny.tagging.tagger import Tagger
 
     paths = [file for file in files if str(file) != "-"]
     options.check_output(output, [model, *paths])
     raw = settings.format == "text"
-    flags = {"decode.decoder": decoder or ("beam" if nbest or beam else None)}
+    flags = {
+        "decode.decoder": decoder or ("beam" if nbest or beam else None),
+        "scheduler": scheduler,
+    }
     changes = (replace(settings, format=None) if raw else settings).changes(
         flags | {"decode.beam": beam or (max(nbest, 10) if nbest else None), "decode.nbest": nbest}
     )
     for key in changes:
-        if not key.startswith(("decode.", "read.", "text.")):
+        if not key.startswith(("decode.", "read.", "text.", "scheduler", "threads")):
             raise TawnyError(
                 f"{key} is fixed by training; tag takes decode, read and text settings"
             )
@@ -65,11 +67,10 @@ def tag(
     if decoder not in (None, "beam"):
         changes.setdefault("decode.nbest", 1)
     tagger = Tagger.load(model)
-    bundle = tagger.bundle._replace(params=changed(tagger.bundle.params, changes))
-    plain = bundle.params.model.scheme == "plain"
+    params = changed(tagger.bundle.params, changes)
     columns = columns_read(
-        bundle.knowledge.template["line"].to_list(), bundle.params.features.columns
+        tagger.bundle.knowledge.template["line"].to_list(), params.features.columns
     )
-    batches = Inputs(bundle.params, tagger.labels, split, raw, bool(columns)).batches(paths)
-    results = (relabelled(tagged(bundle, batch), bundle.params) for batch in batches)
-    options.emit(write(results, to, scheme or ("plain" if plain else "bio")), output)
+    batches = Inputs(params, tagger.labels, split, raw, bool(columns)).batches(paths)
+    job = Job(tagger, params, to, scheme or ("plain" if params.model.scheme == "plain" else "bio"))
+    options.emit(tag_batches(job, batches, may_stall(paths)), output)

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Ints, distinct, offsets_of
+from tawny.base.arrays import Ints, offsets_of
 from tawny.base.files import read_table, write_table
+from tawny.base.strings import Coded
 
 _SMALLEST_BATCH = 4_000_000
 
@@ -27,13 +28,12 @@ class Counts:
         return cls(read_table(folder / "words.parquet"), read_table(folder / "bigrams.parquet"))
 
 
-def count_bigrams(blocks: Iterable[pl.Series]) -> Counts:
+def count_bigrams(blocks: Iterable[Coded]) -> Counts:
     """Count a stream of tokens. Bigrams run across lines, blocks and files."""
     numbers: dict[str, int] = {}
     pairs = _PairCounter()
     last = np.empty(0, np.int64)
-    for block in blocks:
-        types, codes = distinct(block)
+    for types, codes in blocks:
         known = [numbers.setdefault(word, len(numbers)) for word in types.to_list()]
         text = np.concatenate([last, np.array(known, np.int64)[codes]])
         pairs.add(text[:-1] << 32 | text[1:])

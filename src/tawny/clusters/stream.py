@@ -3,17 +3,16 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
-import polars as pl
-
-from tawny.base.arrays import per_type
 from tawny.base.console import progress
 from tawny.base.errors import TawnyError
 from tawny.base.files import decompressed, undecodable
-from tawny.base.params import TextParams
-from tawny.base.threads import in_order
-from tawny.corpus.tokenizer import plain, split_words
+from tawny.base.params import Params
+from tawny.base.strings import Coded
+from tawny.base.workers import on_workers
+from tawny.corpus.tokenizer import plain, split_words, token_pattern
 
 BLOCK_BYTES = 2**22
 MAX_UNBROKEN_CHARACTERS = 50_000_000
@@ -22,19 +21,23 @@ _BLANKS = " \t\n\r\f\v"
 
 
 def token_blocks(
-    paths: Sequence[Path], params: TextParams | None, encoding: str = "utf-8", threads: int = 0
-) -> Iterator[pl.Series]:
-    """The files' tokens in their plain form or, without `params`, as they stand between spaces."""
-
-    def split(text: str) -> pl.Series:
-        block = pl.Series([text])
-        if params is None:
-            return block.str.extract_all(f"[^{re.escape(_BLANKS)}]+").explode().drop_nulls()
-        return per_type(split_words(block, params), plain)
-
+    paths: Sequence[Path], params: Params, pretokenized: bool = False
+) -> Iterator[Coded]:
+    """The files' tokens in their plain form or, if `pretokenized`, as they stand between spaces."""
+    split = _between_spaces if pretokenized else partial(_plain_words, token_pattern(params.text))
+    encoding = params.data.unlabeled_encoding
     with progress("Counting bigrams", sum(path.stat().st_size for path in paths)) as advance:
         texts = (text for path in paths for text in text_blocks(path, encoding, advance))
-        yield from in_order(split, texts, threads)
+        yield from on_workers(split, texts, params.threads, params.scheduler)
+
+
+def _between_spaces(text: str) -> Coded:
+    return split_words(text, f"[^{re.escape(_BLANKS)}]+")
+
+
+def _plain_words(pattern: str, text: str) -> Coded:
+    names, codes = split_words(text, pattern)
+    return Coded(plain(names), codes)
 
 
 def text_blocks(path: Path, encoding: str, advance: Callable[[int], None]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Ints, ranges
+from tawny.base.arrays import Ints, offsets_of, ranges
 from tawny.base.params import TextParams
 from tawny.corpus.sentences import sentence_starts
 from tawny.corpus.tables import DOCUMENTS, TOKENS, Corpus, span_table
@@ -80,17 +80,18 @@ def from_texts(documents: Sequence[Document], params: TextParams) -> Corpus:
 
 def from_tokens(ids: Sequence[str], tokens: pl.DataFrame, spans: pl.DataFrame) -> Corpus:
     """Give `tokens` (`document`, `sentence`, `text`, `line`, `extra`) a text: a sentence a line."""
-    length = pl.col("text").str.len_chars().cast(pl.Int64)
-    tokens = tokens.with_columns(end=(length + 1).cum_sum().over("document") - 1)
-    tokens = tokens.with_columns(start=pl.col("end") - length)
-    texts = (
-        tokens.group_by("document", "sentence", maintain_order=True)
-        .agg(pl.col("text").str.join(" "))
-        .group_by("document", maintain_order=True)
-        .agg(pl.col("text").str.join("\n"))
-    )
+    sentences, documents = (offsets_of(tokens[n].to_numpy()) for n in ("sentence", "document"))
+    lengths = tokens["text"].str.len_chars().to_numpy().astype(np.int64)
+    starts = np.cumsum(lengths + 1) - lengths - 1
+    bases = starts[documents[:-1]]
+    starts -= np.repeat(bases, np.diff(documents))
+    tokens = tokens.with_columns(start=starts, end=starts + lengths)
+    ends_line = np.zeros(len(tokens), np.int32)
+    ends_line[sentences[1:] - 1] = 1
+    whole = (tokens["text"] + pl.Series([" ", "\n"])[ends_line]).str.join("").item()
+    texts = [whole[a : b - 1] for a, b in pairwise([*bases.tolist(), len(whole)])]
     return Corpus(
-        pl.DataFrame({"id": ids, "split": [""] * len(ids), "text": texts["text"]}, DOCUMENTS),
+        pl.DataFrame({"id": ids, "split": [""] * len(ids), "text": texts}, DOCUMENTS),
         tokens.select(TOKENS.names()).cast(TOKENS),
         span_table(spans),
     )

@@ -3,18 +3,17 @@
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Bools, Floats, Ints
+from tawny.base.arrays import Bools, Floats, Ints, offsets_of
 
 
-def scopes(tokens: pl.DataFrame, window: int) -> pl.Series:
+def scopes(tokens: pl.DataFrame, window: int) -> Ints:
     """Each token's scope: its document, cut into even parts if it is longer than `window`."""
-    length = pl.len().over("document").cast(pl.Int64)
-    parts = (length + window - 1) // window
-    sentence_start = pl.int_range(pl.len()).over("document") - pl.int_range(pl.len()).over(
-        "sentence"
-    )
-    part = sentence_start * parts // length
-    return tokens.select(scope=pl.struct("document", part=part).rle_id()).to_series()
+    documents, sentences = (offsets_of(tokens[n].to_numpy()) for n in ("document", "sentence"))
+    document = documents.searchsorted(sentences[:-1], side="right") - 1
+    length = np.diff(documents)[document]
+    part = (sentences[:-1] - documents[document]) * -(-length // window) // length
+    opens = (np.diff(document, prepend=-1) != 0) | (np.diff(part, prepend=0) != 0)
+    return np.repeat(np.cumsum(opens) - 1, np.diff(sentences))
 
 
 def folds(tokens: pl.DataFrame, count: int) -> Ints:

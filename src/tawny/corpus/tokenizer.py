@@ -6,9 +6,12 @@ tokenised a block at a time. Every character but white space belongs to a token.
 
 import re
 
+import numpy as np
 import polars as pl
 
+from tawny.base.arrays import Ints, offsets_of, ranges
 from tawny.base.params import TextParams
+from tawny.base.strings import Coded, distinct
 
 _BLANK = r"\s\x00-\x1f\x7f-\x9f\u200b\ufeff"
 # Scripts that are written without spaces: each character is a token.
@@ -52,28 +55,52 @@ def has_token(text: str) -> bool:
     return bool(re.search(f"[^{_BLANK}]", text))
 
 
-def split_words(texts: pl.Series, params: TextParams) -> pl.Series:
-    """The tokens of all the texts, one after the other."""
-    return texts.str.extract_all(token_pattern(params)).explode().drop_nulls()
+def split_words(text: str, pattern: str) -> Coded:
+    """The matches of a pattern that never crosses white space."""
+    runs, codes = distinct(_runs(pl.Series([text])).explode())
+    parts = runs.str.extract_all(pattern)
+    names, name_of_part = distinct(parts.explode().drop_nulls())
+    return Coded(names, name_of_part[_parts_of(parts, codes)[0]])
 
 
 def tokenize(texts: pl.Series, params: TextParams) -> pl.DataFrame:
     """One row a token: `source` (which text), `text`, and its `start` and `end` there."""
+    split = _runs(texts)
+    runs, codes = distinct(split.explode())
+    source = np.repeat(np.arange(len(texts)), split.list.len().to_numpy())
+    run_starts = _starts(_lengths(runs)[codes] + 1, source)
     # Each match takes the blanks before it along, so that lengths add up to offsets.
-    padded = pl.col("padded").str.extract_all(rf"[{_BLANK}]*(?:{token_pattern(params)})")
-    return (
-        pl.DataFrame({"padded": texts}, {"padded": pl.String})
-        .with_row_index("source")
-        .with_columns(padded)
-        .explode("padded")
-        .drop_nulls()
-        .select(
-            "source",
-            text=pl.col("padded").str.replace(rf"^[{_BLANK}]+", ""),
-            end=pl.col("padded").str.len_chars().cast(pl.Int64).cum_sum().over("source"),
-        )
-        .with_columns(start=pl.col("end") - pl.col("text").str.len_chars())
-    )
+    parts = runs.str.extract_all(rf"[{_BLANK}]*(?:{token_pattern(params)})")
+    padded = parts.explode().drop_nulls()
+    words = padded.str.replace(rf"^[{_BLANK}]+", "")
+    run_of_part = np.repeat(np.arange(len(runs)), parts.list.len().to_numpy())
+    part_ends = _starts(_lengths(padded), run_of_part) + _lengths(padded)
+    part, run = _parts_of(parts, codes)
+    ends = run_starts[run] + part_ends[part]
+    starts = ends - _lengths(words)[part]
+    return pl.DataFrame({"source": source[run], "text": words[part], "start": starts, "end": ends})
+
+
+def _runs(texts: pl.Series) -> pl.Series:
+    """What stands between spaces. The pattern is slow, so it is run on the distinct runs alone."""
+    return texts.str.replace_all("\n", " ", literal=True).str.split(" ")
+
+
+def _parts_of(parts: pl.Series, codes: Ints) -> tuple[Ints, Ints]:
+    """For each token: its index among all the lists' parts, and the run that it comes from."""
+    sizes = parts.list.len().to_numpy().astype(np.int64)
+    ends = sizes.cumsum()[codes]
+    return ranges(ends - sizes[codes], ends), np.repeat(np.arange(len(codes)), sizes[codes])
+
+
+def _lengths(strings: pl.Series) -> Ints:
+    return strings.str.len_chars().to_numpy().astype(np.int64)
+
+
+def _starts(lengths: Ints, owners: Ints) -> Ints:
+    """The sum of the lengths before each one that have the same owner."""
+    starts, edges = lengths.cumsum() - lengths, offsets_of(owners)
+    return starts - np.repeat(starts[edges[:-1]], np.diff(edges))
 
 
 def plain(words: pl.Series) -> pl.Series:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Ints, distinct
+from tawny.base.arrays import Ints
+from tawny.base.strings import distinct
 
 
 class Occurrences(NamedTuple):

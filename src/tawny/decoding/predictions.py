@@ -34,6 +34,7 @@ _ALTERNATIVES = pl.Schema(
         "spans": pl.List(pl.Struct(_SPAN)),  # counted from the sentence's first token
     }
 )
+_NO_ALTERNATIVES = _ALTERNATIVES.to_frame()
 # Gibbs sampling passes over tokens that the chain puts in an entity less often than this. The
 # prior only penalises entities, so it could hardly make them likelier.
 NEGLIGIBLE = 1e-4
@@ -79,9 +80,15 @@ def best_paths(chain: Chain, words: pl.DataFrame, params: DecodeParams) -> Ints:
     return path[None]
 
 
-def decode(chain: Chain, words: pl.DataFrame, params: DecodeParams) -> Predictions:
-    offsets = offsets_of(words["sentence"].to_numpy())
-    return predictions_of(chain, offsets, best_paths(chain, words, params))
+def decode(
+    chain: Chain, words: pl.DataFrame, params: DecodeParams, confidence: bool = True
+) -> Predictions:
+    """Confidences cost more than the search does. Without `confidence` they are null."""
+    offsets, paths = offsets_of(words["sentence"].to_numpy()), best_paths(chain, words, params)
+    if confidence:
+        return predictions_of(chain, offsets, paths)
+    spans = chain.tagset.decode(paths[0], offsets)
+    return Predictions(spans.with_columns(confidence=pl.lit(None, pl.Float64)), _NO_ALTERNATIVES)
 
 
 def predictions_of(chain: Chain, offsets: Ints, paths: Ints) -> Predictions:
@@ -89,11 +96,11 @@ def predictions_of(chain: Chain, offsets: Ints, paths: Ints) -> Predictions:
     spans = tagset.decode(paths[0], offsets)
     coded = np.column_stack([spans["first"], spans["stop"], tagset.type_codes(spans)])
     confidence = span_probabilities(lattice, offsets, coded, tagset.type_of_tag, tagset.joins)
-    alternatives = _alternatives(chain, offsets, paths) if len(paths) > 1 else []
-    return Predictions(
-        spans.with_columns(confidence=chain.calibration.apply(confidence)),
-        pl.DataFrame(alternatives, _ALTERNATIVES, orient="row"),
-    )
+    spans = spans.with_columns(confidence=chain.calibration.apply(confidence))
+    if len(paths) == 1:
+        return Predictions(spans, _NO_ALTERNATIVES)
+    rows = _alternatives(chain, offsets, paths)
+    return Predictions(spans, pl.DataFrame(rows, _ALTERNATIVES, orient="row"))
 
 
 def _sample(chain: Chain, words: pl.DataFrame, path: Ints, params: DecodeParams) -> None:

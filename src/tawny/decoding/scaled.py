@@ -90,19 +90,44 @@ def scaled_messages(lattice: Lattice, moves: Moves) -> Scaled:
 
 
 @leaf_kernel
+def _emissions(lattice: Lattice, emit: Floats) -> float:
+    """Fill `emit` with exp(score - the token's top score), and return the sum of the tops."""
+    scores, edge, tops = lattice.scores, lattice.tags, 0.0
+    for t in range(len(scores)):
+        top = scores[t, 0, 0]
+        for j in range(edge):
+            top = scores[t, 0, j] if scores[t, 0, j] > top else top
+        for j in range(edge):
+            emit[t, j] = np.float64(scores[t, 0, j]) - top
+        tops += top
+    cells = emit.reshape(emit.size)
+    for k in range(len(cells)):
+        cells[k] = quick_exp(cells[k])
+    for t in range(len(emit)):
+        for j in range(edge if t < len(scores) else 0, emit.shape[1]):
+            emit[t, j] = 0.0
+    emit[len(scores), edge] = 1.0
+    return tops
+
+
+@leaf_kernel
+def quick_exp(x: float) -> float:
+    """exp(x) to 11 digits, for |x| < 700. It vectorises, where a call to the C library does not."""
+    # Adding 1.5 * 2^52 rounds to a whole number n, and leaves that in the lowest bits.
+    rounded = x * 1.4426950408889634 + 6755399441055744.0
+    r = x - (rounded - 6755399441055744.0) * 0.6931471805599453
+    high = 1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320 + r * (1 / 362880))))
+    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * high))))
+    return series * np.int64((np.float64(rounded).view(np.int64) + 1023) << 52).view(np.float64)
+
+
+@leaf_kernel
 def _forward(lattice: Lattice, moves: Moves, alpha: Floats, emit: Floats) -> float:
-    scores, edge = lattice.scores, lattice.tags
-    length, (groups, width, _) = len(scores), lattice.transitions.shape
-    alpha[older(lattice, edge), edge] = emit[length, edge] = 1.0
-    log_partition = 0.0
+    edge, length, (groups, width, _) = lattice.tags, len(lattice.scores), lattice.transitions.shape
+    alpha[older(lattice, edge), edge] = 1.0
+    log_partition, product = _emissions(lattice, emit) + (length + 1) * moves.highest, 1.0
     for t in range(length + 1):
-        top, floor = 0.0, 0.0  # Nothing is dropped before the last step, lest no path be left.
-        if t < length:
-            top, floor = -np.inf, moves.floor
-            for j in range(edge):
-                top = max(top, scores[t, 0, j])
-            for j in range(edge):
-                emit[t, j] = exp(scores[t, 0, j] - top)
+        floor = moves.floor if t < length else 0.0  # or the last step might have no path left
         now, then = t * groups, (t + 1) * groups
         for g in range(groups):
             for i in range(edge + 1):
@@ -120,8 +145,10 @@ def _forward(lattice: Lattice, moves: Moves, alpha: Floats, emit: Floats) -> flo
         for g in range(groups):
             for j in range(width):
                 alpha[then + g, j] *= emit[t, j]
-        log_partition += log(total) + top + moves.highest
-    return log_partition
+        product *= total
+        if not 1e-40 < product < 1e40:
+            log_partition, product = log_partition + log(product), 1.0
+    return log_partition + log(product)
 
 
 @leaf_kernel

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tawny.base.arrays import Ints
-from tawny.base.jit import kernel
+from tawny.base.arrays import Floats, Ints
+from tawny.base.jit import kernel, leaf_kernel
+from tawny.base.simd import max_row
 from tawny.decoding.history import History, add_history
 from tawny.decoding.lattice import Lattice, next_scores, older, sentence
 
@@ -14,7 +15,7 @@ def viterbi(lattice: Lattice, sentence_offsets: Ints, history: History) -> Ints:
     path = np.empty(len(lattice.scores), np.int64)
     for s in range(len(sentence_offsets) - 1):
         first, stop = sentence_offsets[s], sentence_offsets[s + 1]
-        for t in range(first, stop):
+        for t in range(first, stop if len(history.previous) else first):
             add_history(lattice, history, path, t, first)
         best_path(sentence(lattice, first, stop), path[first:stop])
     return path
@@ -23,27 +24,57 @@ def viterbi(lattice: Lattice, sentence_offsets: Ints, history: History) -> Ints:
 @kernel
 def best_path(lattice: Lattice, path: Ints) -> None:
     """Fill one sentence's path: best[t+1, older(i), j] = max over (g, i) of best[t,g,i] + score."""
-    length, groups, edge = len(path), len(lattice.transitions), lattice.tags
-    size = edge + 1
-    best, following = np.full((groups, size), -np.inf), np.empty((groups, size))
-    came_from = np.zeros((length + 1, groups, size), np.int32)
-    scores = np.empty(size)
-    best[older(lattice, edge), edge] = 0.0
-    for t in range(length + 1):
-        following[:] = -np.inf
-        for g in range(groups):
-            for i in range(size):
-                if best[g, i] == -np.inf:
-                    continue
-                next_scores(lattice, t, g, i, scores)
-                h, so_far = older(lattice, i), best[g, i]
-                for j in range(size):
-                    if so_far + scores[j] > following[h, j]:
-                        following[h, j] = so_far + scores[j]
-                        came_from[t, h, j] = g * size + i
-        best, following = following, best
+    groups, width, _ = lattice.transitions.shape
+    best, step = np.full(((len(path) + 2) * groups, width), -np.inf), np.full((1, width), -np.inf)
+    _forward(lattice, best, step)
+    _trace_back(lattice, best, step[0], path)
 
-    h, j = int(np.argmax(best[:, edge])), edge
-    for t in range(length, 0, -1):
-        h, j = divmod(came_from[t, h, j], size)
+
+@leaf_kernel
+def _is_plain(lattice: Lattice) -> bool:
+    """Whether a token's own scores are the same in every context."""
+    return not lattice.normalised and lattice.scores.shape[1] == 1
+
+
+@leaf_kernel
+def _forward(lattice: Lattice, best: Floats, step: Floats) -> None:
+    (scores, transitions, edge, _), (groups, width, _) = lattice, lattice.transitions.shape
+    moves, plain = transitions.reshape(groups * width, width), _is_plain(lattice)
+    best[older(lattice, edge), edge] = 0.0
+    for t in range(len(scores) + 1):
+        now, then = t * groups, (t + 1) * groups
+        for g in range(groups):
+            for i in range(edge + 1):
+                if best[now + g, i] == -np.inf:
+                    continue
+                if plain:
+                    max_row(best, then + older(lattice, i), moves, g * width + i, best[now + g, i])
+                else:
+                    next_scores(lattice, t, g, i, step[0])
+                    max_row(best, then + older(lattice, i), step, 0, best[now + g, i])
+        if plain and t < len(scores):
+            for row in range(then, then + groups):
+                for j in range(edge):
+                    best[row, j] += scores[t, 0, j]
+                best[row, edge] = -np.inf
+
+
+@leaf_kernel
+def _trace_back(lattice: Lattice, best: Floats, step: Floats, path: Ints) -> None:
+    """Only the path's own steps need to know where they came from, so that is found again here."""
+    groups, edge, plain = len(lattice.transitions), lattice.tags, _is_plain(lattice)
+    last, h, j = (len(path) + 1) * groups, 0, edge
+    for g in range(groups):
+        h = g if best[last + g, edge] > best[last + h, edge] else h
+    for t in range(len(path), 0, -1):
+        top, context = -np.inf, (0, 0)
+        for g in range(groups):
+            for i in range(edge) if groups == 1 else range(h, h + 1):
+                so_far = best[t * groups + g, i]
+                if not plain and so_far > -np.inf:
+                    next_scores(lattice, t, g, i, step)
+                score = so_far + (lattice.transitions[g, i, j] if plain else step[j])
+                if score > top:
+                    top, context = score, (g, i)
+        h, j = context
         path[t - 1] = j

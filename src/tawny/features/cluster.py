@@ -1,53 +1,71 @@
 """Features from unlabeled text: Brown path prefixes, and how often a word is capitalised."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from tawny.base.arrays import find, per_type
+from tawny.base.arrays import Ints
+from tawny.base.hashing import groups_of
+from tawny.base.strings import Coded, rows_at
+from tawny.features.column import Features, sharing
 from tawny.features.knowledge import Knowledge
+from tawny.features.words import word_types
 
 _SHARE_STEPS = 5
 
 
-def cluster_paths(words: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
-    """Each token's path in each clustering, looked up in its true spelling."""
-    row = find(knowledge.clusters["word"], _true_spelling(words, knowledge))
-    return knowledge.clusters.gather(row).drop("word")
+class Memberships(NamedTuple):
+    """Token t has row codes[t] of the table, which has a column for each clustering."""
+
+    table: pl.DataFrame
+    codes: Ints
+
+
+NO_MEMBERSHIPS = Memberships(pl.DataFrame(), np.empty(0, np.int32))
+
+
+def memberships(words: pl.DataFrame, knowledge: Knowledge) -> Memberships:
+    """Each token's clusters, looked up in its true spelling."""
+    first, codes = groups_of((rows := _true_rows(words, knowledge)) + 1)
+    return Memberships(rows_at(knowledge.clusters.drop("word"), rows[first]), codes)
 
 
 def cluster_features(
-    words: pl.DataFrame, paths: pl.DataFrame, knowledge: Knowledge, prefix_bits: Sequence[int]
-) -> pl.DataFrame:
-    def capitalised(types: pl.Series) -> pl.Series:
-        share = knowledge.cases["capitalised"].gather(find(knowledge.cases["lower"], types))
-        return (share * _SHARE_STEPS).round().cast(pl.Int8).cast(pl.String).fill_null("unknown")
-
-    share = per_type(words["lower"], capitalised)
-    return words.select(
-        *(
-            bits.str.head(length).alias(f"{bits.name}.{length}@-2..2")
-            for bits in paths
-            for length in sorted(set(prefix_bits))
-        ),
-        pl.concat_str(share, "shape", separator=" ").alias("usual_case@-1..1"),
+    words: pl.DataFrame, member: Memberships, knowledge: Knowledge, prefix_bits: Sequence[int]
+) -> Features:
+    types, codes = word_types(words)
+    share = rows_at(knowledge.cases["capitalised"], knowledge.lower_index.find(types["lower"]))
+    steps = (share * _SHARE_STEPS).round().cast(pl.Int8).cast(pl.String).fill_null("unknown")
+    prefixes = member.table.select(
+        pl.col(name).str.head(length).alias(f"{name}.{length}@-2..2")
+        for name in member.table.columns
+        for length in sorted(set(prefix_bits))
     )
+    usual_case = Coded(steps + " " + types["shape"], codes)
+    return sharing(prefixes, member.codes) | {"usual_case@-1..1": usual_case}
 
 
-def _true_spelling(words: pl.DataFrame, knowledge: Knowledge) -> pl.Series:
-    """Words in capitals as the scope spells them elsewhere, or else as the unlabeled text does."""
-    word, headline = pl.col("word"), pl.col("headline")
-    elsewhere = (
-        words.filter(~headline & pl.col("has_small"))
-        .sort("opens", maintain_order=True)
-        .unique(["scope", "lower"], keep="first")
-        .select("scope", "lower", elsewhere="word")
+def _true_rows(words: pl.DataFrame, knowledge: Knowledge) -> Ints:
+    """Words in capitals are as the scope spells them elsewhere, or else as unlabeled text does."""
+    types, codes = word_types(words)
+    own = knowledge.word_index.find(types["word"])[codes]
+    headline, has_small, capitalised, opens = (
+        words[name].to_numpy() for name in ("headline", "has_small", "capitalised", "opens")
     )
-    usual = knowledge.cases["spelling"].gather(find(knowledge.cases["lower"], words["lower"]))
-    unknown = find(knowledge.clusters["word"], words["word"]).is_null()
-    shouted = pl.col("capitalised") & ~pl.col("has_small") & (headline | unknown)
-    return (
-        words.join(elsewhere, on=["scope", "lower"], how="left", maintain_order="left")
-        .select(pl.when(shouted).then(pl.coalesce("elsewhere", usual, word)).otherwise(word))
-        .to_series()
-    )
+    shouted = np.flatnonzero(capitalised & ~has_small & (headline | (own < 0)))
+    if not len(shouted):
+        return own
+    lower = Coded(types["lower"], codes).merged().codes
+    wanted = np.zeros(len(types), bool)
+    wanted[lower[shouted]] = True
+    # The first of a group is its earliest mention in mid-sentence, if it has one.
+    models = np.flatnonzero(has_small & wanted[lower])
+    tokens = np.concatenate([models[~opens[models]], models[opens[models]], shouted])
+    first, group = groups_of(words["scope"].to_numpy()[tokens], lower[tokens])
+    model = tokens[first[group[len(models) :]]]
+    case = knowledge.lower_index.find(words["lower"][shouted])
+    usual = knowledge.word_index.find(rows_at(knowledge.cases["spelling"], case))
+    own[shouted] = np.where(has_small[model], own[model], usual)
+    return own

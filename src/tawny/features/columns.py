@@ -8,8 +8,9 @@ import polars as pl
 
 from tawny.base.errors import TawnyError, excerpt
 from tawny.base.params import Params
+from tawny.base.strings import distinct
 from tawny.base.validation import changed
-from tawny.features.words import neighbour
+from tawny.features.column import Features, column_of, joined, shifted
 
 BY_PREVIOUS_TAG = " ×previous"
 
@@ -50,19 +51,19 @@ def columns_read(template: Sequence[str], columns: Sequence[int]) -> set[int]:
 
 def column_features(
     words: pl.DataFrame, template: Sequence[str], columns: Sequence[int]
-) -> pl.DataFrame:
+) -> Features:
     for column in sorted(columns_read(template, columns)):
         if words.select(_cell(column).has_nulls()).item():
             raise TawnyError(
                 f"the features read column {column} (the token is column 0), but in this input "
                 "that is the tag or is missing; give column files that have it"
             )
-    features = []
+    features: Features = {}
     for number in sorted(set(columns)):
-        cell = _cell(number)
-        features.append(cell.alias(f"column{number}@-2..2"))
-        pair = pl.concat_str(neighbour(cell, -1), cell, separator=" ")
-        features.append(pair.alias(f"column{number}_bigram@0..1"))
+        cells = distinct(words.select(_cell(number)).to_series())
+        before = shifted(cells, -1, words["sentence"].to_numpy())
+        features[f"column{number}@-2..2"] = cells
+        features[f"column{number}_bigram@0..1"] = joined(before, cells)
 
     # CRF++ knows an attribute by its expanded text, so lines with one identifier pool theirs.
     groups: dict[str, list[pl.Expr]] = {}
@@ -72,8 +73,9 @@ def column_features(
             name = f"template[{identifier}]" + (BY_PREVIOUS_TAG if line.startswith("B") else "")
             groups.setdefault(name, []).append(_expand(line.removeprefix(identifier)))
     for name, lines in groups.items():
-        features.append((pl.concat_list(lines) if lines[1:] else lines[0]).alias(name))
-    return words.with_columns(features).drop(words.columns)
+        expanded = words.with_columns(cells=pl.concat_list(lines) if lines[1:] else lines[0])
+        features[name] = column_of(expanded["cells"])
+    return features
 
 
 def _cell(column: int) -> pl.Expr:

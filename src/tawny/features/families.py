@@ -1,12 +1,13 @@
 """The one feature path, which the pipeline and the tagger share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import polars as pl
 
 from tawny.base.params import FeatureParams
-from tawny.features.aggregation import aggregation_features
-from tawny.features.cluster import cluster_features, cluster_paths
+from tawny.features.cluster import NO_MEMBERSHIPS, cluster_features, memberships
+from tawny.features.column import Features
 from tawny.features.columns import column_features
 from tawny.features.context import context_features
 from tawny.features.gazetteer import gazetteer_features
@@ -16,47 +17,44 @@ from tawny.features.local import local_features
 FAMILIES = ("local", "cluster", "gazetteer", "context", "columns")
 
 
-def feature_tables(
+def features_by_family(
     words: pl.DataFrame,
     knowledge: Knowledge,
     params: FeatureParams,
-    ready: Mapping[str, pl.DataFrame] | None = None,
-) -> dict[str, pl.DataFrame]:
-    """Stage one's tables, built unless `ready`. A family that is off has the token index alone."""
-    paths = cluster_paths(words, knowledge) if params.cluster else pl.DataFrame()
+    ready: Mapping[str, Features] | None = None,
+) -> dict[str, Features]:
+    """Stage one's features, built unless `ready`. A family that is off has none."""
+    member = memberships(words, knowledge) if params.cluster else NO_MEMBERSHIPS
     template = knowledge.template["line"].to_list()
-    builders = {
+    builders: dict[str, Callable[[], Features]] = {
         "local": lambda: local_features(words),
-        "cluster": lambda: cluster_features(words, paths, knowledge, params.prefix_bits),
-        "gazetteer": lambda: gazetteer_features(words, knowledge.gazetteer),
-        "context": lambda: context_features(words, paths),
+        "cluster": lambda: cluster_features(words, member, knowledge, params.prefix_bits),
+        "gazetteer": lambda: gazetteer_features(words, knowledge.gazetteer_phrases, "gazetteer"),
+        "context": lambda: context_features(words, member),
         "columns": lambda: column_features(words, template, params.columns),
     }
 
-    def table(family: str) -> pl.DataFrame:
+    def build(family: str) -> Features:
         if ready and family in ready:
             return ready[family]
         wanted = getattr(params, family) or (family == "columns" and template)
-        return _indexed(words, builders[family]() if wanted else pl.DataFrame())
+        return builders[family]() if wanted else {}
 
-    return {family: table(family) for family in FAMILIES}
-
-
-def aggregation_table(words: pl.DataFrame, predicted: pl.DataFrame) -> pl.DataFrame:
-    """The table that stage two adds."""
-    return _indexed(words, aggregation_features(words, predicted))
+    return {family: build(family) for family in FAMILIES}
 
 
-def _indexed(words: pl.DataFrame, features: pl.DataFrame) -> pl.DataFrame:
-    return words.select(token=pl.int_range(pl.len(), dtype=pl.UInt32)).with_columns(*features)
+def all_features(
+    words: pl.DataFrame,
+    knowledge: Knowledge,
+    params: FeatureParams,
+    ready: Mapping[str, Features] | None = None,
+) -> Features:
+    families = features_by_family(words, knowledge, params, ready).values()
+    return {name: column for features in families for name, column in features.items()}
 
 
 def knowledge_in_use(knowledge: Knowledge, params: FeatureParams) -> Knowledge:
     """What a model has to carry: the tables of switched-off families are emptied."""
-    clusters, cases, gazetteer, template = knowledge
-    return Knowledge(
-        clusters if params.cluster else clusters.clear(),
-        cases if params.cluster else cases.clear(),
-        gazetteer if params.gazetteer else gazetteer.clear(),
-        template,
-    )
+    unused = [] if params.cluster else ["clusters", "cases"]
+    unused += [] if params.gazetteer else ["gazetteer"]
+    return replace(knowledge, **{name: getattr(knowledge, name).clear() for name in unused})

@@ -1,81 +1,86 @@
 """Every match of a gazetteer's phrase, overlapping ones too, ignoring case."""
 
+from typing import NamedTuple
+
+import numpy as np
 import polars as pl
 
-from tawny.base.arrays import per_type
-from tawny.features.knowledge import phrase_key
+from tawny.base.arrays import Ints, ranges
+from tawny.base.hashing import groups_of
+from tawny.base.strings import Coded, distinct
+from tawny.features.column import Features, Listed, joined, listed
+from tawny.features.phrases import BETWEEN_LISTS, Phrases, phrase_key
+from tawny.features.words import word_types
 
 MAX_PHRASE_TOKENS = 20
+_PLACES = pl.Series([f"{place}{case}" for case in ("", " capitalised") for place in "UBLI"])
 
 
-def gazetteer_features(words: pl.DataFrame, gazetteer: pl.DataFrame) -> pl.DataFrame:
+class _Covers(NamedTuple):
+    """Where matches lie. A cover is one place in one match."""
+
+    owners: Ints
+    entries: Ints  # rows of the phrase table
+    places: Ints  # rows of _PLACES
+
+
+def gazetteer_features(words: pl.DataFrame, phrases: Phrases, name: str) -> Features:
     """Each covered token gets the list's name, its place in the match, and the match's case."""
-    if gazetteer.is_empty():
-        return pl.DataFrame()
-    token, first, stop = pl.col("token"), pl.col("first"), pl.col("stop")
-    place = (
-        pl.when(stop - first == 1)
-        .then(pl.lit("U"))
-        .when(token == first)
-        .then(pl.lit("B"))
-        .when(token == stop - 1)
-        .then(pl.lit("L"))
-        .otherwise(pl.lit("I"))
-    )
-    matches = _matches(words, gazetteer["phrase"])
-    capitalised = words["capitalised"]
-    names = (
-        matches.with_columns(
-            lists=gazetteer["lists"].gather(matches["entry"]),
-            capitalised=capitalised.gather(matches["first"])
-            & capitalised.gather(matches["stop"] - 1),
-            token=pl.int_ranges(first, stop),
-        )
-        .explode("token")
-        .explode("lists")
-        .select(
-            token,
-            name=pl.concat_str(
-                "lists",
-                place,
-                pl.when("capitalised").then(pl.lit("capitalised")),
-                separator=" ",
-                ignore_nulls=True,
-            ),
-        )
-        .unique()
-        .sort("token", "name")
-        .group_by("token")
-        .agg(pl.col("name").alias("gazetteer@-1..1"))
-    )
-    tokens = words.select(token=pl.int_range(pl.len()))
-    return tokens.join(names, on="token", how="left", maintain_order="left").drop("token")
+    if phrases.table.is_empty():
+        return {}
+    types, codes = word_types(words)
+    keys = phrase_key(types["word"])
+    entries = phrases.index.find(keys)
+    found = np.flatnonzero(entries >= 0)
+    alone = _Covers(found, entries[found], 4 * types["capitalised"].to_numpy()[found])
+
+    first, stop, longer = _longer_matches(words, Coded(keys, codes), entries[codes], phrases)
+    tokens, match = ranges(first, stop), np.repeat(np.arange(len(first)), stop - first)
+    capitalised = words["capitalised"].to_numpy()
+    places = (tokens > first[match]) * 2 + (tokens < stop[match] - 1)
+    places += 4 * (capitalised[first] & capitalised[stop - 1])[match]
+    covered = np.zeros(len(words), bool)
+    covered[tokens] = True
+    lists = np.where(covered, np.cumsum(covered), 0).astype(np.int32)
+    return {
+        f"{name}@-1..1": _column(alone, codes, phrases),
+        f"{name}_phrase@-1..1": _column(
+            _Covers(lists[tokens], longer[match], places), lists, phrases
+        ),
+    }
 
 
-def _matches(words: pl.DataFrame, phrases: pl.Series) -> pl.DataFrame:
-    """`first`, `stop` and `entry`. A candidate grows while some phrase starts with it."""
-
-    def look_up(keys: pl.Series) -> pl.DataFrame:
-        # A space sorts before all else in a key, so a key's extensions come straight after it.
-        entry = phrases.search_sorted(keys).clip(upper_bound=len(phrases) - 1)
-        found = phrases.gather(entry) == keys
-        following = phrases.gather((entry + found).clip(upper_bound=len(phrases) - 1))
-        grows = pl.select(pl.lit(following).str.starts_with(pl.lit(keys + " "))).to_series()
-        return pl.DataFrame({"entry": entry, "found": found, "grows": grows})
-
-    keys = per_type(words["word"], phrase_key)
-    continues = ~words["opens"].shift(-1, fill_value=True)
-    candidates = words.select(
-        first=pl.int_range(pl.len()), stop=pl.int_range(pl.len()) + 1, key=keys
-    )
-    matches = []
-    for _ in range(MAX_PHRASE_TOKENS):
-        results = candidates.hstack(per_type(candidates["key"], look_up))
-        matches.append(results.filter("found").select("first", "stop", "entry"))
-        growing = results.filter(pl.col("grows") & continues.gather(results["stop"] - 1))
-        if growing.is_empty():
+def _longer_matches(
+    words: pl.DataFrame, keys: Coded, entries: Ints, phrases: Phrases
+) -> tuple[Ints, Ints, Ints]:
+    """First token, stop and entry. A candidate grows while some phrase starts with it."""
+    continues = np.append(~words["opens"].to_numpy()[1:], False)
+    first, stems = np.arange(len(words)), phrases.table["phrase"]
+    matches: list[tuple[Ints, Ints, Ints]] = [(first[:0], first[:0], first[:0])]
+    for length in range(1, MAX_PHRASE_TOKENS):
+        growing = (entries >= 0) & phrases.grows[entries] & continues[first + length - 1]
+        if not growing.any():
             break
-        candidates = growing.select(
-            "first", pl.col("stop") + 1, key=growing["key"] + " " + keys.gather(growing["stop"])
-        )
-    return pl.concat(matches)
+        first, entries = first[growing], entries[growing]
+        following = keys.codes[first + length]
+        some, codes = groups_of(entries, following)
+        longer = stems[entries[some]] + " " + keys.names[following[some]]
+        entries = phrases.index.find(longer)[codes]
+        whole = (entries >= 0) & phrases.is_listed[entries]
+        matches.append((first[whole], first[whole] + length + 1, entries[whole]))
+    first, stop, entries = map(np.concatenate, zip(*matches, strict=True))
+    return first, stop, entries
+
+
+def _column(covers: _Covers, codes: Ints, phrases: Phrases) -> Listed:
+    texts, combination = distinct(phrases.table["lists"][covers.entries].fill_null(""))
+    parts = texts.str.extract_all(f"[^{BETWEEN_LISTS}]+")
+    ends = np.append(0, parts.list.len().to_numpy().cumsum(dtype=np.int64))
+    names, name_of_part = distinct(parts.explode().drop_nulls())
+    part = ranges(ends[combination], ends[combination + 1])
+    cover = np.repeat(np.arange(len(combination)), np.diff(ends)[combination])
+    attributes = joined(Coded(names, name_of_part[part]), Coded(_PLACES, covers.places[cover]))
+    owners = covers.owners[cover]
+    once = groups_of(owners, attributes.codes).first
+    once = once[np.argsort(owners[once], kind="stable")]
+    return listed(Coded(attributes.names, attributes.codes[once]), owners[once], codes)

@@ -1,32 +1,46 @@
 """What features know beyond the document: word clusters, usual spellings, gazetteers, templates."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
-from tawny.base.files import read_table, read_text, write_table
-from tawny.corpus.tokenizer import UNSPACED, plain
+from tawny.base.files import read_table, write_table
+from tawny.base.strings import Index
+from tawny.features.phrases import Phrases, read_gazetteers
 
 CAPITAL = r"^[\p{Lu}\p{Lt}]"
+TABLES = ("clusters", "cases", "gazetteer", "template")
 
 
-class Knowledge(NamedTuple):
-    """The look-up tables are each sorted by their first column, for `find`."""
-
+@dataclass(frozen=True)
+class Knowledge:
     clusters: pl.DataFrame  # word, then a column `bits.NAME` for each clustering
     cases: pl.DataFrame  # lower, spelling (the commonest), capitalised (a share)
-    gazetteer: pl.DataFrame  # phrase (a `phrase_key`), lists
+    gazetteer: pl.DataFrame  # as in Phrases
     template: pl.DataFrame  # line (of a CRF++ template)
 
+    @cached_property
+    def word_index(self) -> Index:
+        return Index(self.clusters["word"])
+
+    @cached_property
+    def lower_index(self) -> Index:
+        return Index(self.cases["lower"])
+
+    @cached_property
+    def gazetteer_phrases(self) -> Phrases:
+        return Phrases(self.gazetteer)
+
     def save(self, folder: Path) -> None:
-        for name, table in self._asdict().items():
-            write_table(folder / f"{name}.parquet", table)
+        for name in TABLES:
+            write_table(folder / f"{name}.parquet", getattr(self, name))
 
     @classmethod
     def load(cls, folder: Path) -> "Knowledge":
-        return cls(*(read_table(folder / f"{name}.parquet") for name in cls._fields))
+        return cls(*(read_table(folder / f"{name}.parquet").rechunk() for name in TABLES))
 
 
 def gather_knowledge(
@@ -47,13 +61,9 @@ def gather_knowledge(
         bits = paths.select("word", pl.col("bits").alias(f"bits.{name}"))
         clusters = clusters.join(bits, on="word", how="left")
     lines = pl.DataFrame({"line": template}, {"line": pl.String})
-    return Knowledge(clusters.sort("word"), _cases(counts), _gazetteer(gazetteers), lines)
-
-
-def phrase_key(texts: pl.Series) -> pl.Series:
-    """Lower-cased pieces joined by spaces: the same however the phrase was split into tokens."""
-    piece = rf"[\p{{L}}\p{{N}}\p{{M}}--[{UNSPACED}]]+|[^\s\p{{C}}]"
-    return texts.str.to_lowercase().str.extract_all(piece).list.join(" ")
+    return Knowledge(
+        clusters.sort("word"), _cases(counts), read_gazetteers(gazetteers).table, lines
+    )
 
 
 def _cases(counts: pl.DataFrame) -> pl.DataFrame:
@@ -67,13 +77,3 @@ def _cases(counts: pl.DataFrame) -> pl.DataFrame:
         )
         .sort("lower")
     )
-
-
-def _gazetteer(paths: Sequence[Path]) -> pl.DataFrame:
-    entries = [pl.DataFrame(schema={"phrase": pl.String, "lists": pl.String})]
-    for path in paths:
-        lines = pl.Series("phrase", read_text(path).splitlines(), pl.String)
-        name = path.name.removesuffix(".gz").removesuffix(".txt")
-        entries.append(phrase_key(plain(lines)).to_frame().with_columns(lists=pl.lit(name)))
-    known = pl.concat(entries).filter(pl.col("phrase") != "").unique().sort("phrase", "lists")
-    return known.group_by("phrase", maintain_order=True).agg("lists")

@@ -2,54 +2,54 @@
 
 import polars as pl
 
-from tawny.base.arrays import per_type
-from tawny.features.words import full_shape, neighbour
+from tawny.base.strings import Coded, distinct
+from tawny.features.column import Features, flag, joined, sharing, shifted
+from tawny.features.words import word_types
 
 AFFIX_LENGTHS = (1, 2, 3, 4)
+# By the short shape, in which X is a run of capitals, x of small letters, o of other letters.
 _KINDS = {
-    "capitals": r"^\p{Lu}[\p{Lu}\p{M}]+$",
-    "capitalised": r"^[\p{Lu}\p{Lt}][\p{Ll}\p{M}]*$",
-    "small": r"^[\p{Ll}\p{M}]+$",
-    "letters": r"^[\p{L}\p{M}]+$",
-    "digits": r"^\p{N}+$",
-    "alphanumeric": r"^[\p{L}\p{M}\p{N}]+$",
-    "symbols": r"^[^\p{L}\p{N}]+$",
-    "number": r"^\P{L}+$",
-    "with-capital": r"\p{Lu}",
+    "capitals": "^X$",
+    "capitalised": "^Xx$",
+    "small": "^x$",
+    "letters": "^[Xxo]+$",
+    "digits": "^d$",
+    "alphanumeric": "^[Xxod]+$",
+    "symbols": "^[^Xxod]+$",
+    "number": "^[^Xxo]+$",
+    "with-capital": "X",
     "other": "",
 }
 
 
-def local_features(words: pl.DataFrame) -> pl.DataFrame:
-    masked, shape = pl.col("masked"), pl.col("shape")
-
-    def joined(*parts: pl.Expr) -> pl.Expr:
-        return pl.concat_str(parts, separator=" ")
-
-    return words.select(
-        pl.col("word").alias("word@-1..1"),
-        masked.alias("lower@-2..2"),
-        shape.alias("shape@-2..2"),
-        bigram_before=joined(neighbour(masked, -1), masked),
-        bigram_after=joined(masked, neighbour(masked, 1)),
-        word_before_shape=joined(neighbour(masked, -1), shape),
-        shape_word_after=joined(shape, neighbour(masked, 1)),
-        shape_trigram=joined(neighbour(shape, -1), shape, neighbour(shape, 1)),
-        case_context=joined(
-            pl.when("headline").then(pl.lit("headline")).otherwise(pl.lit("prose")),
-            pl.when("opens").then(pl.lit("first")).otherwise(pl.lit("later")),
+def local_features(words: pl.DataFrame) -> Features:
+    types, codes = word_types(words)
+    masked, shape = (Coded(types[name], codes).merged() for name in ("masked", "shape"))
+    sentence = words["sentence"].to_numpy()
+    before, after = shifted(masked, -1, sentence), shifted(masked, 1, sentence)
+    return sharing(_spelling(types), codes) | {
+        "bigram@0..1": joined(before, masked),
+        "word_before_shape": joined(before, shape),
+        "shape_word_after": joined(shape, after),
+        "shape_trigram": joined(shifted(shape, -1, sentence), shape, shifted(shape, 1, sentence)),
+        "case_context": joined(
+            flag(words["headline"].to_numpy(), "prose", "headline"),
+            flag(words["opens"].to_numpy(), "later", "first"),
             shape,
         ),
-    ).hstack(per_type(words["word"], _spelling))
+    }
 
 
-def _spelling(types: pl.Series) -> pl.DataFrame:
-    word = pl.col("word")
-    lower, length = word.str.to_lowercase(), word.str.len_chars()
-    kinds = (pl.when(word.str.contains(form)).then(pl.lit(name)) for name, form in _KINDS.items())
-    return pl.DataFrame({"word": types}).select(
+def _spelling(types: pl.DataFrame) -> pl.DataFrame:
+    word, lower, length = pl.col("word"), pl.col("lower"), pl.col("word").str.len_chars()
+    shapes, codes = distinct(types["shape"])
+    kinds = (pl.when(pl.first().str.contains(form)).then(pl.lit(n)) for n, form in _KINDS.items())
+    return types.select(
+        word.alias("word@-1..1"),
+        pl.col("masked").alias("lower@-2..2"),
+        pl.col("shape").alias("shape@-2..2"),
         *(pl.when(length >= n).then(word.str.head(n)).alias(f"prefix{n}") for n in AFFIX_LENGTHS),
         *(pl.when(length >= n).then(lower.str.tail(n)).alias(f"suffix{n}") for n in AFFIX_LENGTHS),
-        full_shape=full_shape(word),
-        kind=pl.coalesce(kinds),
+        "full_shape",
+        kind=shapes.to_frame().select(pl.coalesce(kinds)).to_series()[codes],
     )

@@ -1,27 +1,39 @@
 """The view of the tokens that every family starts from."""
 
+import numpy as np
 import polars as pl
 
-from tawny.base.arrays import per_type
+from tawny.base.arrays import Ints
 from tawny.base.console import log
+from tawny.base.hashing import groups
+from tawny.base.strings import distinct, per_type
 from tawny.corpus.partition import scopes
 from tawny.corpus.tokenizer import plain
 from tawny.features.knowledge import CAPITAL
 
 
 def word_table(tokens: pl.DataFrame, window: int) -> pl.DataFrame:
-    """Each token's `sentence` and `scope`, and its forms.
+    return scoped_words(tokens, scopes(tokens, window))
+
+
+def scoped_words(tokens: pl.DataFrame, scope: Ints) -> pl.DataFrame:
+    """Each token's `sentence` and `scope`, a `type` that equal tokens share, and its forms.
 
     `headline` marks sentences without a small letter, whose capitals tell nothing.
     """
-    return (
-        tokens.select("sentence", "extra", scope=scopes(tokens, window))
-        .hstack(per_type(tokens["text"], _forms))
-        .with_columns(
-            opens=pl.col("sentence").is_first_distinct(),
-            headline=~pl.col("has_small").any().over("sentence"),
-        )
-    )
+    types, codes = distinct(tokens["text"])
+    forms = _forms(types)[codes]
+    opens = np.diff(tokens["sentence"].to_numpy(), prepend=-1) != 0
+    sentence = np.cumsum(opens) - 1
+    headline = np.bincount(sentence, forms["has_small"].to_numpy())[sentence] == 0
+    places = {"scope": scope, "type": codes, "opens": opens, "headline": headline}
+    return forms.hstack([tokens["sentence"], tokens["extra"], *pl.DataFrame(places)])
+
+
+def word_types(words: pl.DataFrame) -> tuple[pl.DataFrame, Ints]:
+    """The row of one token of each type, and each token's index among those."""
+    first, codes = groups(words["type"].to_numpy())
+    return words.drop("extra")[first], codes
 
 
 def note_windows(tokens: pl.DataFrame, window: int) -> None:
@@ -33,17 +45,26 @@ def note_windows(tokens: pl.DataFrame, window: int) -> None:
         )
 
 
-def neighbour(value: pl.Expr, offset: int) -> pl.Expr:
-    """The value at a token's offset within its sentence, and the empty string beyond the edge."""
-    sentence = pl.col("sentence")
-    inside = sentence.shift(-offset) == sentence
-    return pl.when(inside).then(value.shift(-offset)).otherwise(pl.lit(""))
+def _forms(types: pl.Series) -> pl.DataFrame:
+    word = plain(types).alias("word")
+    lower, full_shape = word.str.to_lowercase(), _full_shape(word)
+    return pl.DataFrame(
+        {
+            "word": word,
+            "lower": lower,
+            "masked": lower.str.replace_all(r"\p{Nd}", "0"),
+            "full_shape": full_shape,
+            "shape": per_type(full_shape, _short_shape),
+            "capitalised": word.str.contains(CAPITAL),
+            "has_small": full_shape.str.contains("x", literal=True),
+        }
+    )
 
 
-def full_shape(word: pl.Expr) -> pl.Expr:
+def _full_shape(words: pl.Series) -> pl.Series:
     """X for a capital, x for a small letter, o for a letter without case and d for a digit."""
     return (
-        word.str.replace_all(r"\p{M}", "")
+        words.str.replace_all(r"\p{M}", "")
         .str.replace_all(r"\p{Ll}", "x")
         .str.replace_all(r"[\p{Lu}\p{Lt}]", "X")
         .str.replace_all(r"[\p{Lo}\p{Lm}]", "o")
@@ -51,12 +72,5 @@ def full_shape(word: pl.Expr) -> pl.Expr:
     )
 
 
-def _forms(types: pl.Series) -> pl.DataFrame:
-    word = pl.col("word")
-    return pl.DataFrame({"word": plain(types)}).with_columns(
-        lower=word.str.to_lowercase(),
-        masked=word.str.to_lowercase().str.replace_all(r"\p{Nd}", "0"),
-        shape=full_shape(word).str.replace_all("(X)X+|(x)x+|(o)o+|(d)d+", "${1}${2}${3}${4}"),
-        capitalised=word.str.contains(CAPITAL),
-        has_small=word.str.contains(r"\p{Ll}"),
-    )
+def _short_shape(shapes: pl.Series) -> pl.Series:
+    return shapes.str.replace_all("(X)X+|(x)x+|(o)o+|(d)d+", "${1}${2}${3}${4}")

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from tawny.base.arrays import offsets_of
 from tawny.base.errors import TawnyError
+from tawny.base.hashing import groups
 from tawny.base.params import Params, Scheme
+from tawny.base.strings import distinct
 from tawny.corpus.building import from_tokens
 from tawny.corpus.schemes import Tagset
 from tawny.corpus.tables import SPANS, Corpus, Note, concatenate
@@ -19,7 +22,11 @@ COLUMN_CHOICE = "column choice"
 
 
 def read_rows(
-    rows: pl.DataFrame, source: Path | str, params: Params, tagged: bool = True
+    rows: pl.DataFrame,
+    source: Path | str,
+    params: Params,
+    tagged: bool = True,
+    first_document: int = 0,
 ) -> Corpus:
     """Without `tagged`, the file need have no tags, and any that it has are ignored."""
     rows, token, tag = lay_out(rows, source, params, tagged)
@@ -29,11 +36,10 @@ def read_rows(
     def cell(column: int) -> pl.Expr:
         return pl.col("cells").list.get(column, null_on_oob=True).fill_null("")
 
-    width = max(rows["cells"].list.len())
+    width = int(rows["cells"].list.len().to_numpy().max())
     # Features may read the extra cells, so the gold tag is blanked there.
-    extra = [
-        pl.lit(None, pl.String) if tagged and n == tag else cell(n) for n in range(token + 1, width)
-    ]
+    kept = range(token + 1, width if tagged or params.features.reads_columns else 0)
+    extra = [pl.lit(None, pl.String) if tagged and n == tag else cell(n) for n in kept]
     tokens = rows.with_columns(
         text=cell(token),
         tag=cell(tag),
@@ -44,7 +50,8 @@ def read_rows(
     ]:
         for line in tokens.filter(pl.col(column) == "")["line"].head(1):
             raise TawnyError.at(source, line, cause)
-    ids = [f"{Path(source).name}#{number}" for number in range(tokens["document"][-1] + 1)]
+    name = Path(source).name
+    ids = [f"{name}#{first_document + n}" for n in range(tokens["document"][-1] + 1)]
     if not tagged:
         return from_tokens(ids, tokens, SPANS.to_frame())
 
@@ -63,12 +70,12 @@ def _refuse_other_layouts(
     tokens: pl.DataFrame, width: int, source: Path | str, params: Params
 ) -> None:
     """Almost anything would pass as bare labels, so refuse what is plainly not a token a row."""
-    tag, words = pl.col("tag"), pl.col("text").str.count_matches(" ") + 1
+    tag, words = pl.col("tag"), pl.col("text").str.count_matches(" ", literal=True) + 1
     many_tags = tag.str.contains(r"""^\[\s*[\[{'"\]]|^\{\s*['"]| (?:O|[BI]-\S+)(?: |$)""")
-    prose = (tag.n_unique() == pl.len()) & (width > 3) & (not holds_tags(tokens["tag"]))
-    if params.model.scheme == "plain":
-        prose = pl.lit(False)
-    for line in tokens.filter(many_tags | prose | (words.median() > 3))["line"].head(1):
+    first = tokens[groups(distinct(tokens["tag"]).codes).first]
+    prose = len(first) == len(tokens) and width > 3 and not holds_tags(tokens["tag"])
+    prose = (prose and params.model.scheme != "plain") or tokens.select(words.median() > 3).item()
+    for line in first.filter(many_tags | prose)["line"].head(1):
         cause = (
             "this is not a token and its tag; the formats are columns or CSV with a token a row, "
             "MUC markup, JSONL and brat"
@@ -84,9 +91,11 @@ def write_columns(corpus: Corpus, scheme: Scheme = "bio") -> Iterator[str]:
     else:
         tagset = Tagset.of(spans, scheme)
         names = tagset.tags
-    tags = pl.Series(names).gather(tagset.encode(spans, offsets))
-    mark = pl.when(pl.col("document").is_first_distinct()).then(pl.lit("-DOCSTART-\tO\n\n"))
-    gap = pl.when(pl.col("sentence").is_last_distinct()).then(pl.lit("\n"))
-    token, tag = (cell.str.replace_all(r"[\t\r\n]", " ") for cell in (pl.col("text"), pl.lit(tags)))
-    row = pl.concat_str(mark, token, pl.lit("\t"), tag, pl.lit("\n"), gap, ignore_nulls=True)
-    yield corpus.tokens.select(row.str.join("")).item()
+    codes, (types, words) = tagset.encode(spans, offsets), distinct(corpus.tokens["text"])
+    codes[offsets[1:] - 1] += len(names)
+    words = words.astype(np.int64)
+    words[offsets_of(corpus.tokens["document"].to_numpy())[:-1]] += len(types)
+    types, tags = (x.str.replace_all(r"[\t\r\n]", " ") for x in (types, pl.Series(names)))
+    # The second half of each is for a document's first token, or for a sentence's last.
+    types, tags = pl.concat([types, "-DOCSTART-\tO\n\n" + types]), pl.concat([tags, tags + "\n"])
+    yield (types[words] + ("\t" + tags + "\n")[codes]).str.join("").item()

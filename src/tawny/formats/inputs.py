@@ -1,28 +1,41 @@
 """The input of tagging, from files, folders or a pipe, as a stream of batches of documents."""
 
-import codecs
 import re
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from tawny.base.console import log
-from tawny.base.errors import TawnyError
-from tawny.base.files import chunks, decode_file, decompressed, read_text, undecodable
-from tawny.base.params import Params
+from tawny.base.files import chunks, decode_file, decompressed, encoding_of_start, read_text
+from tawny.base.params import Format, Params
 from tawny.corpus.building import Document, from_texts
 from tawny.corpus.tables import Corpus
+from tawny.formats.columns import read_rows
 from tawny.formats.detection import recognise
 from tawny.formats.jsonl import read_jsonl
+from tawny.formats.layout import find_header
+from tawny.formats.muc import read_muc
 from tawny.formats.reading import corpus_files, parse
+from tawny.formats.rows import plain_rows
+from tawny.formats.stretches import Stretch, at_least, stretches
 
 Split = Literal["none", "lines", "paragraphs"]
 
-BATCH_CHARACTERS = 500_000
+# Text is tokenised by the worker that tags it.
+Batch = Callable[[], Corpus]
+
+BATCH_CHARACTERS = 700_000
+READ_WHOLE_BYTES = 2**22  # A longer file's format and encoding are told from this much of it.
+_DOCUMENT_ENDS: dict[Format, re.Pattern[str]] = {
+    "conll": re.compile(r"\n(?=-DOCSTART-\s|# newdoc\s|#begin document)"),
+    "muc": re.compile(r"</DOC>"),
+}
+_READ_AS = "%s is read as %s; --format text takes it as raw text"
 _BREAKS = {"lines": re.compile(r"\r?\n"), "paragraphs": re.compile(r"\r?\n(?:[^\S\n]*\n)+")}
 _BLANK_LINES = re.compile(r"^(?:[^\S\n]*\n)+")
 _PIPE = "standard input"
@@ -39,7 +52,7 @@ class Inputs:
     raw: bool = False
     needs_columns: bool = False
 
-    def batches(self, paths: Sequence[Path]) -> Iterator[Corpus]:
+    def batches(self, paths: Sequence[Path]) -> Iterator[Batch]:
         """With no paths, read standard input."""
         files = corpus_files(paths)
         named = list(paths) != files[:1]
@@ -50,46 +63,78 @@ class Inputs:
                 if isinstance(piece, Document):
                     waiting.append(piece)
                     size += len(piece.text)
-                if waiting and (size > BATCH_CHARACTERS or isinstance(piece, Corpus)):
-                    yield from_texts(waiting, self.params.text)
+                if waiting and (size > BATCH_CHARACTERS or not isinstance(piece, Document)):
+                    yield partial(from_texts, waiting, self.params.text)
                     waiting, size = [], 0
-                if isinstance(piece, Corpus):
+                if not isinstance(piece, Document):
                     yield piece
         if waiting:
-            yield from_texts(waiting, self.params.text)
+            yield partial(from_texts, waiting, self.params.text)
 
-    def _pieces(self, path: Path | None, named: bool) -> Iterator[Document | Corpus]:
+    def _pieces(self, path: Path | None, named: bool) -> Iterator[Document | Batch]:
         """Whole files as documents, to be batched, and everything else as batches."""
         source, encoding = path or _PIPE, self.params.read.encoding
         if path and path.suffix == ".ann":
             yield Document(path.stem, read_text(path.with_suffix(".txt"), encoding))
             return
         with _opened(path) as stream:
-            blocks = chunks(stream)
+            blocks = chunks(stream) if may_stall([path] if path else []) else _full_blocks(stream)
             head = next(blocks, b"")
             blocks = chain([head], blocks)
             if self.split != "none":
                 names = (f"{path}#{n}" if named else str(n) for n in count())
-                for text, _ in _stretches(blocks, encoding, source, _BREAKS[self.split]):
+                for text, _ in stretches(blocks, encoding, source, _BREAKS[self.split]):
                     documents = [Document(next(names), part) for part in self._parts(text)]
-                    yield from_texts(documents, self.params.text)
+                    yield partial(from_texts, documents, self.params.text)
                 return
             if self._is_jsonl(head):
-                for text, line in _stretches(blocks, encoding, source, _BREAKS["lines"]):
-                    yield read_jsonl(text, source, self.params, tagged=False, first_line=line)
+                for text, line in stretches(blocks, encoding, source, _BREAKS["lines"]):
+                    yield partial(read_jsonl, text, source, self.params, False, line)
                 return
-            data = b"".join(blocks)
-        text = decode_file(data, encoding or (None if path else "utf-8"), source)
-        yield self._whole(text, source, str(path) if named else "0")
+            encoding, start = encoding or (None if path else "utf-8"), _start(blocks)
+            if len(start) >= READ_WHOLE_BYTES:
+                guess = encoding or encoding_of_start(start, source)
+                if form := self._streamed_format(start.decode(guess, errors="ignore")):
+                    log.info(_READ_AS, source, form)
+                    size = BATCH_CHARACTERS
+                    again = (start[n : n + size] for n in range(0, len(start), size))
+                    parts = stretches(chain(again, blocks), guess, source, _DOCUMENT_ENDS[form])
+                    yield from self._labelled(at_least(2 * size, parts), form, source)
+                    return
+            data = b"".join([start, *blocks])
+        yield self._whole(decode_file(data, encoding, source), source, str(path) if named else "0")
 
-    def _whole(self, text: str, source: Path | str, name: str) -> Document | Corpus:
-        form = None if self.raw else recognise(text, self.params.read, self.labels)
-        if self.needs_columns and not self.raw:
-            form = form or "conll"
-        if not form:
+    def _format(self, text: str) -> Format | None:
+        if self.raw:
+            return None
+        form = recognise(text, self.params.read, self.labels)
+        return form or ("conll" if self.needs_columns else None)
+
+    def _streamed_format(self, start: str) -> Format | None:
+        """The format, if each of the file's documents can be read without those before it."""
+        form = self._format(start)
+        if form == "conll" and find_header(plain_rows(start[:20_000]), self.params.read)[1]:
+            return None
+        return form if form in _DOCUMENT_ENDS else None
+
+    def _labelled(
+        self, parts: Iterator[Stretch], form: Format, source: Path | str
+    ) -> Iterator[Batch]:
+        # These are parsed here, since a document's name depends on how many came before it.
+        documents = 0
+        for text, line in parts:
+            if form == "muc":
+                corpus = read_muc(text, source, self.params, line, documents)
+            else:
+                corpus = read_rows(plain_rows(text, line), source, self.params, False, documents)
+            documents += len(corpus.documents)
+            yield partial(replace, corpus)
+
+    def _whole(self, text: str, source: Path | str, name: str) -> Document | Batch:
+        if not (form := self._format(text)):
             return Document(name, text)
-        log.info("%s is read as %s; --format text takes it as raw text", source, form)
-        return parse(text, form, source, self.params, tagged=False)
+        log.info(_READ_AS, source, form)
+        return partial(parse, text, form, source, self.params, tagged=False)
 
     def _parts(self, text: str) -> list[str]:
         parts = _BREAKS[self.split].split(text)
@@ -113,24 +158,21 @@ def _opened(path: Path | None) -> Iterator[BinaryIO]:
         yield stream
 
 
-def _stretches(
-    blocks: Iterator[bytes], encoding: str | None, source: Path | str, divider: re.Pattern[str]
-) -> Iterator[tuple[str, int]]:
-    """The text that has arrived, up to its last divider, each time with its first line."""
-    decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")()
-    held: list[str] = []
-    line = 1
-    for block in chain(blocks, [b""]):
-        try:
-            text = decoder.decode(block, final=not block)
-        except UnicodeDecodeError as error:
-            raise undecodable(error, source, line - 1 + "".join(held).count("\n")) from None
-        if "\0" in text:
-            raise TawnyError(f"{source}: this is a binary file, or UTF-16 that was not named")
-        cut = max((found.end() for found in divider.finditer(text)), default=0)
-        if cut or not block:
-            stretch, held = "".join([*held, text[:cut]]), []
-            if stretch:
-                yield stretch, line
-            line += stretch.count("\n")
-        held.append(text[cut:])
+def may_stall(paths: Sequence[Path]) -> bool:
+    """Whether the input is a pipe or a terminal, whose next line may be long in coming."""
+    return (
+        not all(path.is_file() or path.is_dir() for path in paths)
+        if paths
+        else not sys.stdin.seekable()
+    )
+
+
+def _full_blocks(stream: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(stream.read, BATCH_CHARACTERS), b"")
+
+
+def _start(blocks: Iterator[bytes]) -> bytes:
+    start = bytearray()
+    while len(start) < READ_WHOLE_BYTES and (block := next(blocks, b"")):
+        start += block
+    return bytes(start)

@@ -8,6 +8,7 @@ import polars as pl
 
 from tawny.base.errors import TawnyError, excerpt
 from tawny.base.params import Params, ReadParams
+from tawny.base.strings import per_type
 from tawny.formats.tags import PREFIXED
 
 _TAG = f"^O$|{PREFIXED}"
@@ -32,7 +33,7 @@ class Layout(NamedTuple):
 
 
 def holds_tags(cells: pl.Series) -> bool:
-    return cells.str.contains(_TAG).sum() * 2 > len(cells)
+    return per_type(cells, lambda types: types.str.contains(_TAG)).sum() * 2 > len(cells)
 
 
 def usual_width(rows: pl.DataFrame) -> int:
@@ -42,7 +43,8 @@ def usual_width(rows: pl.DataFrame) -> int:
 
 def find_header(rows: pl.DataFrame, params: ReadParams) -> tuple[int, list[str]]:
     """The line and the cells of a row that names a token column and a tag column, if any does."""
-    for line, cells in rows.filter(_row != "").head(_HEADER_WITHIN).select("line", "cells").rows():
+    first = (rows["row"] != "").arg_true().head(_HEADER_WITHIN)
+    for line, cells in rows.select("line", "cells")[first].rows():
         token = _named(cells, "token", params.token_column)
         tag = _named(cells, "tag", params.tag_column)
         if None not in (token, tag) and not any(re.match(_TAG, cell) for cell in cells):
@@ -55,7 +57,7 @@ def lay_out(rows: pl.DataFrame, source: Path | str, settings: Params, tagged: bo
     header_line, header = find_header(rows, params)
     if header:
         rows = rows.filter(pl.col("line") > header_line, _cells != header)
-    else:
+    elif rows["row"].str.contains("\t *\t").any():
         # Without a header, runs of tabs only line the columns up.
         rows = rows.with_columns(
             _cells.list.head(1).list.concat(_cells.list.slice(1).list.filter(pl.element() != ""))
@@ -69,7 +71,7 @@ def lay_out(rows: pl.DataFrame, source: Path | str, settings: Params, tagged: bo
         _check_widths(rows, source, max(usual_width(rows), 2 if tagged else 1))
 
     width = len(header) or usual_width(rows)
-    indexed = not header and width > 2 and rows.select(~_INDEX.has_nulls()).item()
+    indexed = not header and width > 2 and _all_numbered(rows)
     rows = _numbered(rows) if indexed else rows
     usual_token, usual_tag = _usual_columns(rows, width, indexed, plain)
 
@@ -86,6 +88,10 @@ def lay_out(rows: pl.DataFrame, source: Path | str, settings: Params, tagged: bo
     return Layout(rows, token, column("tag", params.tag_column, usual_tag))
 
 
+def _all_numbered(rows: pl.DataFrame) -> bool:
+    return not any(some.select(_INDEX.has_nulls()).item() for some in (rows.head(), rows))
+
+
 def _usual_columns(rows: pl.DataFrame, width: int, indexed: bool, plain: bool) -> tuple[int, int]:
     """The last column that holds tags, or the first if rows start with an index."""
     candidates = range(2, width) if indexed else range(width - 1, -1, -1)
@@ -96,10 +102,9 @@ def _usual_columns(rows: pl.DataFrame, width: int, indexed: bool, plain: bool) -
 
 def token_rows(rows: pl.DataFrame) -> pl.DataFrame:
     """The lines that are not blank, comments or document marks, each in its sentence."""
-    is_mark, is_blank = _row.str.contains(_DOCUMENT_MARK), _row == ""
-    is_hash = _row.str.starts_with("#")
-    rows = rows.with_columns(mark=is_mark, gap=(is_mark | is_blank).cum_sum())
-    rows = rows.with_columns(marks=pl.col("mark").cum_sum()).filter(~pl.col("mark"), ~is_blank)
+    is_mark = per_type(rows["row"], lambda types: types.str.contains(_DOCUMENT_MARK))
+    is_gap, is_hash = is_mark | (rows["row"] == ""), _row.str.starts_with("#")
+    rows = rows.with_columns(gap=is_gap.cum_sum(), marks=is_mark.cum_sum()).filter(~is_gap)
     if rows.select(is_hash.any()).item():
         certain = rows.filter(~is_hash)
 

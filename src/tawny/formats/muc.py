@@ -34,12 +34,14 @@ _ELEMENTS = {"DATE": "TIMEX", "TIME": "TIMEX", "MONEY": "NUMEX", "PERCENT": "NUM
 
 
 def looks_like_muc(text: str) -> bool:
-    return bool(_ENTITY_TAG.search(text) or _DOCUMENT_TAG.search(text))
+    return "<" in text and bool(_ENTITY_TAG.search(text) or _DOCUMENT_TAG.search(text))
 
 
-def read_muc(text: str, source: Path | str, params: Params) -> Corpus:
+def read_muc(
+    text: str, source: Path | str, params: Params, first_line: int = 1, first_document: int = 0
+) -> Corpus:
     text = _LINE_END.sub("\n", text)
-    parser = _Parser(source)
+    parser = _Parser(source, first_line, first_document)
     position = 0
     for markup in _MARKUP.finditer(text):
         parser.add_text(text[position : markup.start()])
@@ -94,9 +96,10 @@ class _Block:
 
 
 class _Parser:
-    def __init__(self, source: Path | str) -> None:
+    def __init__(self, source: Path | str, first_line: int, first_document: int) -> None:
         self.source = source
-        self.line = 1
+        self.line = first_line
+        self._first_document = first_document
         self.documents: list[Document] = []
         self._blocks = [_Block("")]
         self._opened: list[_Opened] = []
@@ -152,7 +155,7 @@ class _Parser:
         block.spans.append(Span(opened.offset, block.length, label, optional, alt))
 
     def _end_document(self) -> None:
-        name = f"{Path(self.source).name}#{len(self.documents)}"
+        name = f"{Path(self.source).name}#{self._first_document + len(self.documents)}"
         paragraphs, spans, lines, base = [], [], [], 0
         for block in self._blocks:
             whole = "".join(block.pieces)

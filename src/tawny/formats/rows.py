@@ -9,28 +9,38 @@ import polars as pl
 
 from tawny.base.errors import TawnyError
 
-_ALL_QUOTED = re.compile(r'\s*"[^\t\n]*"(?:\t"[^\t\n]*")+\r?\n')
+_ALL_QUOTED = r'^\s*"[^\t\n]*"(?:\t"[^\t\n]*")+\n'
 _SEPARATOR_LINE = re.compile(r"sep=[,;\t]\r?\n")
 
 
-def plain_rows(text: str) -> pl.DataFrame:
+def plain_rows(text: str, first_line: int = 1) -> pl.DataFrame:
     """A line with a tab is split at tabs, so its tokens may hold spaces; any other at spaces."""
-    row, cell = pl.col("row"), pl.element()
-    # A spreadsheet quotes a cell that has a quote or a separator in it. Other quotes are tokens.
-    quoted = cell.str.contains('^"(?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*"$')
-    unquoted = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"')
-    tabbed = row.str.replace_all(r" *\t *", "\t").str.split("\t")
-    if _ALL_QUOTED.match(text):
-        quoted = cell.str.contains('^".*"$')
-    if '\t"' in text or '"\t' in text:
-        tabbed = tabbed.list.eval(pl.when(quoted).then(unquoted).otherwise(cell))
-    cells = pl.when(row.str.contains("\t")).then(tabbed).otherwise(row.str.extract_all("[^ ]+"))
-    return (
-        pl.DataFrame({"row": text.replace("\r\n", "\n").replace("\r", "\n").split("\n")})
-        .with_row_index("line", offset=1)
-        .with_columns(row.str.strip_chars_end().str.strip_chars_start(" \ufeff"))
-        .with_columns(cells=cells)
+    whole = pl.Series("row", [text.replace("\r\n", "\n").replace("\r", "\n")])
+    row = whole.str.split("\n").explode().str.strip_chars_end().str.strip_chars_start(" \ufeff")
+    # Most files need few of the steps, and a search of the whole text is quick.
+    untidy = whole.str.contains(r"  | \t|\t ").item()
+    if "\t" in text:
+        tidy = row.str.replace_all(r" *\t *", "\t") if untidy else row
+        spaced = ~row.str.contains("\t", literal=True)
+        tidy = tidy.clone().scatter(
+            spaced.arg_true(), row.filter(spaced).str.replace_all(" +", "\t")
+        )
+        cells = _unquoted(tidy.str.split("\t"), ~spaced, whole)
+    else:
+        cells = (row.str.replace_all("  +", " ") if untidy else row).str.split(" ")
+    return pl.DataFrame({"row": row, "cells": cells}).with_row_index("line", offset=first_line)
+
+
+def _unquoted(cells: pl.Series, tabbed: pl.Series, whole: pl.Series) -> pl.Series:
+    """A spreadsheet quotes a cell with a quote or a separator in it. Other quotes are tokens."""
+    all_quoted, cell = whole.str.contains(_ALL_QUOTED).item(), pl.element()
+    if not (all_quoted or whole.str.contains(r'"[^\t\n]*(?:""|[,;])[^\t\n]*"').item()):
+        return cells
+    quoted = cell.str.contains(
+        '^".*"$' if all_quoted else '^"(?:[^"]|"")*(?:""|[,;])(?:[^"]|"")*"$'
     )
+    inner = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"')
+    return cells.list.eval(pl.when(quoted).then(inner).otherwise(cell)).zip_with(tabbed, cells)
 
 
 def csv_rows(text: str, source: Path | str) -> pl.DataFrame:

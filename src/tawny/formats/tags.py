@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Ints, distinct
+from tawny.base.arrays import Ints
 from tawny.base.errors import TawnyError, excerpt
 from tawny.base.params import Params, Scheme
+from tawny.base.strings import distinct
 from tawny.corpus.schemes import Tagset, read_spans
 from tawny.corpus.tables import Note
 
@@ -50,11 +51,11 @@ def spans_of_tags(
         detail = "labels without B- or I- are read as IO; for POS tags, use the plain scheme"
         return spans, [Note(BARE_LABELS, str(source), tokens["line"][0], detail)]
 
-    found = np.array([name[0].replace("M", "I") for name in known])[codes]
+    found = np.array([ord(name[0].replace("M", "I")) for name in known])[codes]
 
     def irregular(scheme: Scheme) -> Ints:
         tagset = Tagset.of(spans, scheme)
-        prefixes = np.array([tag[0] for tag in tagset.tags])
+        prefixes = np.array([ord(tag[0]) for tag in tagset.tags])
         return np.flatnonzero(prefixes[tagset.encode(spans, sentence_offsets)] != found)
 
     schemes: tuple[Scheme, ...] = ("bio", "iob1", "bioes", "bilou")

@@ -1,6 +1,7 @@
 """The output formats, by name."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Literal
 
 from tawny.base.params import Scheme
@@ -10,15 +11,14 @@ from tawny.formats.highlighted import PAGE_END, PAGE_START, write_highlighted
 from tawny.formats.jsonl import write_jsonl
 from tawny.formats.muc import write_muc
 
+OutputFormat = Literal["jsonl", "conll", "muc", "html"]
 
-def write(
-    batches: Iterable[Corpus], form: Literal["jsonl", "conll", "muc", "html"], scheme: Scheme
-) -> Iterator[str]:
-    """A piece of text for each batch."""
-    if form == "html":
-        yield PAGE_START
+
+def written(corpus: Corpus, form: OutputFormat, scheme: Scheme) -> str:
     writers = {"jsonl": write_jsonl, "muc": write_muc, "html": write_highlighted}
-    for batch in batches:
-        yield "".join(write_columns(batch, scheme) if form == "conll" else writers[form](batch))
-    if form == "html":
-        yield PAGE_END
+    return "".join(write_columns(corpus, scheme) if form == "conll" else writers[form](corpus))
+
+
+def framed(pieces: Iterable[str], form: OutputFormat) -> Iterator[str]:
+    """The `written` pieces, with what the format has before and after them."""
+    return chain([PAGE_START], pieces, [PAGE_END]) if form == "html" else iter(pieces)

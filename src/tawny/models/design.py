@@ -1,19 +1,17 @@
-"""Feature tables as a sparse matrix of tokens by attributes, and its products with the weights.
+"""Features as a sparse matrix of tokens by attributes, and its products with the weights."""
 
-tables of strings -> observations (token, name, value) -> rows of the vocabulary -> Design
-"""
-
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from tawny.base.arrays import Floats, Ints, find
+from tawny.base.arrays import Floats, Ints
 from tawny.base.jit import kernel, leaf_kernel
-from tawny.base.simd import add_row, dot_rows
-from tawny.models.vocabulary import Vocabulary, feature_columns, observations, window_of
+from tawny.base.simd import add_row, add_rows, dot_rows
+from tawny.features.column import Column, Features, Listed
+from tawny.models.vocabulary import Vocabulary, window_of
 from tawny.models.weights import Weights
+
+_TOKENS_IN_CACHE = 2048  # Lines are filled this many at a time, one column after another.
 
 
 class Design(NamedTuple):
@@ -25,58 +23,67 @@ class Design(NamedTuple):
     slots: int
 
 
-class _Column(NamedTuple):
-    """An observation has `copies` rows: one for each offset, or for each previous tag."""
+class Encoded(NamedTuple):
+    """A column as lists of known attributes. Each has a row for each offset or previous tag."""
 
-    tokens: Ints
-    rows: Ints  # the first of them
+    codes: Ints  # [T]: each token's list
+    offsets: Ints
+    rows: Ints  # the first of an entry's `copies`
     values: Floats
     first_offset: int
     copies: int
     by_previous_tag: bool
 
 
-def build_design(
-    tables: Iterable[pl.DataFrame], sentences: pl.Series, vocabulary: Vocabulary
-) -> Design:
-    """`sentences` has each token's sentence. Attributes outside the vocabulary are left out."""
-    columns = [_encode(column, vocabulary) for column in feature_columns(tables)]
-    sentence, slots = sentences.to_numpy(writable=True), vocabulary.slots
+def encode(name: str, column: Column, vocabulary: Vocabulary) -> Encoded:
+    """Attributes outside the vocabulary are left out."""
+    rows, values = vocabulary.rows(name, column.names), None
+    if isinstance(column, Listed):
+        rows, values = rows[column.items], column.values
+    known = rows >= 0
+    offsets, rows = np.append(0, known.cumsum()), rows[known]
+    return Encoded(
+        np.ascontiguousarray(column.codes, np.int32),
+        offsets[column.offsets] if isinstance(column, Listed) else offsets,
+        rows,
+        np.ones(len(rows), np.float32) if values is None else values[known],
+        window_of(name).start,
+        vocabulary.copies(name),
+        vocabulary.is_paired(name),
+    )
+
+
+def build_design(features: Features, sentence: Ints, vocabulary: Vocabulary) -> Design:
+    """`sentence` has each token's sentence."""
+    columns = [encode(name, column, vocabulary) for name, column in features.items()]
+    sentence, slots = np.array(sentence, np.int64), vocabulary.slots
     ends = np.zeros(len(sentence) * slots, np.int64)
+    counting = Design(ends, np.empty(0, np.int32), np.empty(0, np.float32), slots)
     for column in columns:
-        _place(
-            column, sentence, Design(ends, np.empty(0, np.int32), np.empty(0, np.float32), slots)
-        )
+        _place(column, sentence, counting, 0, len(sentence))
     offsets = np.append(0, np.cumsum(ends))
     rows, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
     filling = Design(offsets[:-1].copy(), rows, values, slots)
-    for column in columns:
-        _place(column, sentence, filling)
+    for first in range(0, len(sentence), _TOKENS_IN_CACHE):
+        for column in columns:
+            _place(column, sentence, filling, first, min(first + _TOKENS_IN_CACHE, len(sentence)))
     return Design(offsets, rows, values, slots)
 
 
-def _encode(column: pl.Series, vocabulary: Vocabulary) -> _Column:
-    name, seen, copies = column.name, observations(column), vocabulary.copies(column.name)
-    index = find(vocabulary.names[name], seen["name"]).cast(pl.Int32)
-    known = seen.with_columns(row=vocabulary.first_row[name] + index * copies).drop_nulls("row")
-    tokens, rows, values = (known[key].to_numpy(writable=True) for key in ("token", "row", "value"))
-    return _Column(tokens, rows, values, window_of(name).start, copies, vocabulary.is_paired(name))
-
-
 @leaf_kernel
-def _place(column: _Column, sentence: Ints, design: Design) -> None:
+def _place(column: Encoded, sentence: Ints, design: Design, first: int, stop: int) -> None:
     """Append a column's entries at each line's offset and advance it; without rows, only count."""
     ends, rows, values, slots = design
-    for entry in range(len(column.tokens)):
-        source = np.int64(column.tokens[entry])
+    for t in range(first, stop):
         for k in range(column.copies):
-            t = source if column.by_previous_tag else source - column.first_offset - k
-            if 0 <= t < len(sentence) and sentence[t] == sentence[source]:
-                line = t * slots + (1 + k if column.by_previous_tag else 0)
-                if len(rows):
-                    rows[ends[line]] = column.rows[entry] + k
-                    values[ends[line]] = column.values[entry]
-                ends[line] += 1
+            source = t if column.by_previous_tag else t + column.first_offset + k
+            if 0 <= source < len(sentence) and sentence[t] == sentence[source]:
+                line, code = t * slots + (1 + k) * column.by_previous_tag, column.codes[source]
+                start, end = column.offsets[code], column.offsets[code + 1]
+                for n in range(end - start if len(rows) else 0):
+                    rows[ends[line] + n] = column.rows[start + n] + k
+                    values[ends[line] + n] = column.values[start + n]
+                ends[line] += end - start
 
 
 @kernel
@@ -85,19 +92,35 @@ def tokens_of(design: Design, first: int, stop: int) -> Design:
     return Design(offsets[first * slots : stop * slots + 1], rows, values, slots)
 
 
+@leaf_kernel
+def add_weights(scores: Floats, line: int, weights: Weights, row: int, value: np.float32) -> None:
+    """scores[line] += value * weights[row]"""
+    matrix, starts, tags, _ = weights
+    if len(starts):
+        for k in range(starts[row], starts[row + 1]):
+            scores[line, tags[k]] += value * matrix[0, k]
+    else:
+        add_row(scores, line, matrix, row, value)
+
+
 @kernel
 def multiply(design: Design, weights: Weights) -> Floats:
     """design @ weights, as scores [T, slots, W]."""
-    (offsets, rows, values, slots), (matrix, starts, tags, width) = design, weights
-    scores = np.zeros((len(offsets) - 1, width), np.float32)
+    scores = np.zeros((len(design.offsets) - 1, weights.width), np.float32)
+    _add_product(scores, design, weights)
+    return scores.reshape(len(scores) // design.slots, design.slots, weights.width)
+
+
+@leaf_kernel
+def _add_product(scores: Floats, design: Design, weights: Weights) -> None:
+    offsets, rows, values, _ = design
     for line in range(len(scores)):
-        for entry in range(offsets[line], offsets[line + 1]):
-            if len(starts):
-                for k in range(starts[rows[entry]], starts[rows[entry] + 1]):
-                    scores[line, tags[k]] += values[entry] * matrix[0, k]
-            else:
-                add_row(scores, line, matrix, rows[entry], values[entry])
-    return scores.reshape(len(scores) // slots, slots, width)
+        first, stop = offsets[line], offsets[line + 1]
+        if len(weights.offsets):
+            for entry in range(first, stop):
+                add_weights(scores, line, weights, rows[entry], values[entry])
+        else:
+            add_rows(scores, line, weights.values, rows[first:stop], values[first:stop])
 
 
 @leaf_kernel

@@ -8,9 +8,11 @@ import polars as pl
 
 from tawny.base.arrays import Bools, Floats, Ints, offsets_of
 from tawny.base.jit import kernel
+from tawny.base.strings import Coded
 from tawny.corpus.tables import select_spans
 from tawny.decoding.history import tag_shares
 from tawny.decoding.occurrences import occurrences
+from tawny.features.column import Features, Listed, at_tokens, listed
 from tawny.models.design import Design
 
 HISTORY = "history"
@@ -21,7 +23,7 @@ MANY_TAGS = 100
 
 class Dataset(NamedTuple):
     words: pl.DataFrame
-    tables: Sequence[pl.DataFrame]
+    features: Features
     spans: pl.DataFrame  # gold, and not nested
 
     @property
@@ -29,13 +31,14 @@ class Dataset(NamedTuple):
         return offsets_of(self.words["sentence"].to_numpy())
 
     def select(self, keep: Bools) -> "Dataset":
-        tables = [table.filter(keep) for table in self.tables]
-        return Dataset(self.words.filter(keep), tables, select_spans(self.spans, keep))
+        features = at_tokens(self.features, np.flatnonzero(keep))
+        return Dataset(self.words.filter(keep), features, select_spans(self.spans, keep))
 
 
 class Examples(NamedTuple):
     design: Design
     sentence_offsets: Ints
+    sentences: Ints  # those to learn from, since a stage's folds share one design
     gold: Ints  # [T]
     tags: int
     normalised: bool  # as in Lattice
@@ -60,25 +63,18 @@ def seen_pairs(examples: Examples, width: int) -> Ints:
         previous = np.roll(gold, 1)
         previous[examples.sentence_offsets[:-1]] = examples.tags
         tag_of_line[np.arange(len(gold)), 1 + previous] = gold
+    learnt = np.isin(np.arange(len(examples.sentence_offsets) - 1), examples.sentences)
+    tag_of_line[~np.repeat(learnt, np.diff(examples.sentence_offsets))] = -1
     tags = np.repeat(tag_of_line.ravel().astype(np.int32), np.diff(offsets))
-    pairs = pl.select(row=rows, tag=tags).filter(pl.col("tag") >= 0)
-    return (
-        pairs.select(pl.col("row").cast(pl.Int64) * width + pl.col("tag"))
-        .to_series()
-        .unique()
-        .sort()
-        .to_numpy()
-    )
+    pairs = np.sort((rows * np.int64(width) + tags)[tags >= 0])
+    return pairs[offsets_of(pairs)[:-1]]
 
 
-def history_table(data: Dataset, gold: Ints, tags: Sequence[str]) -> pl.DataFrame:
+def history_column(data: Dataset, gold: Ints, tags: Sequence[str]) -> Listed:
     """For training only: the history that the gold tags of earlier sentences would give."""
     shares = _gold_shares(occurrences(data.words).previous, gold, data.sentence_offsets, len(tags))
     token, tag = np.nonzero(shares)
-    found = pl.select(token=token, name=pl.Series(tags).gather(tag), value=shares[token, tag])
-    found = found.group_by("token").agg(pl.struct("name", "value").alias(HISTORY))
-    tokens = pl.select(token=pl.int_range(len(gold)))
-    return tokens.join(found, on="token", how="left", maintain_order="left")
+    return listed(Coded(pl.Series(tags), tag), token, np.arange(len(gold)), shares[token, tag])
 
 
 @kernel

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tawny.base.arrays import distinct
+from tawny.base.arrays import Floats, Ints
 from tawny.base.errors import TawnyError
 from tawny.base.params import DecodeParams, Params
+from tawny.base.strings import distinct
 from tawny.corpus.schemes import Tagset
 from tawny.decoding.calibration import fit_calibration
 from tawny.decoding.occurrences import occurrences
 from tawny.decoding.predictions import best_paths
 from tawny.decoding.prior import estimate_prior, labelling
-from tawny.models.examples import MANY_TAGS, Dataset, Examples, history_table, seen_pairs
+from tawny.models.design import Design, multiply
+from tawny.models.examples import HISTORY, MANY_TAGS, Dataset, Examples, history_column, seen_pairs
 from tawny.models.fitting.adagrad import adagrad
 from tawny.models.fitting.batch import Objective
 from tawny.models.fitting.gis import gis
@@ -23,7 +25,7 @@ from tawny.models.fitting.lbfgs import lbfgs
 from tawny.models.fitting.perceptron import perceptron
 from tawny.models.fitting.rounds import Outcome, Point, Rounds, run_rounds
 from tawny.models.model import Model, design_for, free_transitions
-from tawny.models.symbols import symbol_table, symbol_vocabulary
+from tawny.models.symbols import symbol_vocabulary
 from tawny.models.vocabulary import Vocabulary
 from tawny.models.weights import Parameters, Weights, dense_weights, sparse_weights
 from tawny.scoring.confidence import judged
@@ -47,33 +49,47 @@ def planned_rounds(params: Params) -> int:
     return params.train.iterations if _is_batch(params) else params.train.epochs
 
 
-def fit_model(data: Dataset, task: Task, report: Callable[[Point], None]) -> tuple[Model, Outcome]:
-    tagset, params, kind = task.tagset, task.params, task.params.model.kind
-    tags, offsets, tables = len(tagset.tags), data.sentence_offsets, list(data.tables)
-    gold = tagset.encode(data.spans, offsets)
-    if params.features.history:
-        tables.append(history_table(data, gold, tagset.tags))
-    if kind == "hmm":
-        vocabulary = symbol_vocabulary(symbol_table(tables), tags)
-    else:
-        vocabulary = Vocabulary.of(tables, tags)
-    _check_size(vocabulary, params)
+class Problem(NamedTuple):
+    """The training split in numbers, which a stage's model and its folds' models share."""
 
-    design = design_for(kind, vocabulary, data.words, tables)
-    examples = Examples(design, offsets, gold, tags, kind == "maxent", params.model.order > 0)
+    data: Dataset
+    vocabulary: Vocabulary
+    examples: Examples
+    prior: Floats
+
+
+def pose(data: Dataset, tagset: Tagset, params: Params) -> Problem:
+    tags, offsets, kind = len(tagset.tags), data.sentence_offsets, params.model.kind
+    gold, features = tagset.encode(data.spans, offsets), data.features
+    if params.features.history:
+        features = features | {HISTORY: history_column(data, gold, tagset.tags)}
+    vocabulary = (symbol_vocabulary if kind == "hmm" else Vocabulary.of)(features, tags)
+    _check_size(vocabulary, params)
+    design = design_for(kind, vocabulary, data.words["sentence"].to_numpy(), features)
+    sentences, learns_transitions = np.arange(len(offsets) - 1), params.model.order > 0
+    examples = Examples(
+        design, offsets, sentences, gold, tags, kind == "maxent", learns_transitions
+    )
+    mentions = labelling(gold, offsets, tagset, occurrences(data.words))
+    return Problem(data, vocabulary, examples, estimate_prior(mentions, len(tagset.types)))
+
+
+def fit_model(
+    problem: Problem, sentences: Ints, task: Task, report: Callable[[Point], None]
+) -> tuple[Model, Outcome]:
+    """Learn from some of the sentences. An attribute that only the others have keeps no weight."""
+    (data, vocabulary, examples, prior), (tagset, params, *_) = problem, task
+    examples = examples._replace(sentences=sentences)
     transitions = free_transitions(tagset, params.model.order)
     start = Parameters(_zeros(examples, len(vocabulary), transitions.shape[1], params), transitions)
-    prior = estimate_prior(
-        labelling(gold, offsets, tagset, occurrences(data.words)), len(tagset.types)
-    )
-    model = Model(kind, tagset, vocabulary, start, prior)
+    model = Model(params.model.kind, tagset, vocabulary, start, prior)
     dev_f1 = _scorer(model, task.dev) if task.dev else None
     outcome = run_rounds(
         _rounds(model, examples, data, task), dev_f1, params.train.patience, report
     )
     model = replace(model, parameters=outcome.parameters)
     if task.dev and params.train.calibrate:
-        spans = model.predict(task.dev.words, task.dev.tables, DecodeParams()).spans
+        spans = model.predict(task.dev.words, task.dev.features, DecodeParams()).spans
         entities = judged(task.dev.spans, spans)
         calibration = fit_calibration(
             entities["confidence"].to_numpy(), entities["correct"].to_numpy()
@@ -112,22 +128,29 @@ def _rounds(model: Model, examples: Examples, data: Dataset, task: Task) -> Roun
         text = task.unlabeled
         unlabeled = None
         if text:
-            design = design_for(model.kind, model.vocabulary, text.words, text.tables)
+            design = _design(model, text)
             unlabeled = design, text.sentence_offsets
         return hmm(examples, start, distinct(data.words["shape"])[1], unlabeled, params)
     if model.kind == "perceptron":
         return perceptron(examples, start, params)
     if _is_batch(task.params):
-        return (lbfgs if params.optimiser == "lbfgs" else gis)(Objective(examples, start), params)
-    return adagrad(examples, start, params)
+        return (lbfgs if params.optimiser == "lbfgs" else gis)(
+            Objective(examples, start, task.params.threads), params
+        )
+    return adagrad(examples, start, params, task.params.threads)
+
+
+def _design(model: Model, data: Dataset) -> Design:
+    sentence = data.words["sentence"].to_numpy()
+    return design_for(model.kind, model.vocabulary, sentence, data.features)
 
 
 def _scorer(model: Model, dev: Dataset) -> Callable[[Parameters], float]:
     """Dev F1 under Viterbi, for any parameters of this model."""
-    design = design_for(model.kind, model.vocabulary, dev.words, dev.tables)
+    design = _design(model, dev)
 
     def dev_f1(parameters: Parameters) -> float:
-        chain = replace(model, parameters=parameters).chain(design)
+        chain = replace(model, parameters=parameters).chain(multiply(design, parameters.weights))
         path = best_paths(chain, dev.words, DecodeParams())[0]
         found = model.tagset.decode(path, dev.sentence_offsets)
         sides = (spans.with_columns(document=0) for spans in (dev.spans, found))

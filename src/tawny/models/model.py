@@ -1,21 +1,23 @@
 """A fitted model: what tagging needs of one stage, and nothing of how it was trained."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Floats, find
+from tawny.base.arrays import Floats, Ints
 from tawny.base.params import DecodeParams, ModelKind
 from tawny.base.simd import padded
+from tawny.base.strings import Coded
 from tawny.corpus.schemes import Tagset
 from tawny.decoding.calibration import Calibration
 from tawny.decoding.lattice import Lattice
 from tawny.decoding.predictions import Chain, Predictions, decode
+from tawny.features.column import Features
 from tawny.models.design import Design, build_design, multiply
 from tawny.models.examples import HISTORY
-from tawny.models.symbols import emitted, symbol_table
+from tawny.models.sums import summed_scores
+from tawny.models.symbols import emitted, symbols
 from tawny.models.vocabulary import Vocabulary
 from tawny.models.weights import Parameters
 
@@ -29,11 +31,11 @@ def free_transitions(tagset: Tagset, order: int = 1) -> Floats:
 
 
 def design_for(
-    kind: ModelKind, vocabulary: Vocabulary, words: pl.DataFrame, tables: Sequence[pl.DataFrame]
+    kind: ModelKind, vocabulary: Vocabulary, sentence: Ints, features: Features
 ) -> Design:
     if kind == "hmm":
-        return emitted(build_design([symbol_table(tables)], words["sentence"], vocabulary))
-    return build_design(tables, words["sentence"], vocabulary)
+        return emitted(build_design(symbols(features), sentence, vocabulary))
+    return build_design(features, sentence, vocabulary)
 
 
 @dataclass(frozen=True)
@@ -46,22 +48,24 @@ class Model:
     calibration: Calibration = field(default_factory=Calibration)
 
     def predict(
-        self, words: pl.DataFrame, tables: Sequence[pl.DataFrame], params: DecodeParams
+        self, words: pl.DataFrame, features: Features, params: DecodeParams, confidence: bool = True
     ) -> Predictions:
-        design = design_for(self.kind, self.vocabulary, words, tables)
-        return decode(self.chain(design), words, params)
+        return decode(self.chain(self.scores(words, features)), words, params, confidence)
 
-    def chain(self, design: Design) -> Chain:
-        weights, transitions = self.parameters
-        normalised = self.kind == "maxent"
-        lattice = Lattice(multiply(design, weights), transitions, len(self.tagset.tags), normalised)
+    def scores(self, words: pl.DataFrame, features: Features) -> Floats:
+        sentence, weights = words["sentence"].to_numpy(), self.parameters.weights
+        if self.kind == "hmm" or self.vocabulary.slots > 1:
+            return multiply(design_for(self.kind, self.vocabulary, sentence, features), weights)
+        return summed_scores(features, sentence, self.vocabulary, weights)
+
+    def chain(self, scores: Floats) -> Chain:
+        tags, normalised = len(self.tagset.tags), self.kind == "maxent"
+        lattice = Lattice(scores, self.parameters.transitions, tags, normalised)
         return Chain(lattice, self.tagset, self._history_weights(), self.prior, self.calibration)
 
     def _history_weights(self) -> Floats | None:
         if HISTORY not in self.vocabulary.names:
             return None
-        index = find(self.vocabulary.names[HISTORY], pl.Series(self.tagset.tags))
-        rows = (index.drop_nulls() + self.vocabulary.first_row[HISTORY]).to_numpy().astype(np.int32)
-        offsets = np.append(0, index.is_not_null().to_numpy().cumsum())
-        design = Design(offsets, rows, np.ones(len(rows), np.float32), 1)
-        return multiply(design, self.parameters.weights)[:, 0].copy()
+        tags = np.arange(len(self.tagset.tags))
+        each: Features = {HISTORY: Coded(pl.Series(self.tagset.tags), tags)}
+        return summed_scores(each, tags, self.vocabulary, self.parameters.weights)[:, 0].copy()

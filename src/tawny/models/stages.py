@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import polars as pl
-
 from tawny.base.params import Params
 from tawny.corpus.tables import Corpus
-from tawny.features.families import aggregation_table
+from tawny.features.aggregation import aggregation_features
+from tawny.features.column import Features
 from tawny.features.words import word_table
 from tawny.models.training import Stage, train_stage
 from tawny.models.unlabeled import text_for_em
@@ -15,7 +14,7 @@ from tawny.models.unlabeled import text_for_em
 
 def train_stages(
     corpus: Corpus,
-    tables: Sequence[pl.DataFrame],
+    features: Features,
     params: Params,
     unlabeled: Sequence[Path],
     *,
@@ -25,7 +24,7 @@ def train_stages(
     text = text_for_em(unlabeled, params)
     first = train_stage(
         corpus,
-        tables,
+        features,
         params,
         out_of_fold=params.two_stages,
         unlabeled=text,
@@ -34,5 +33,5 @@ def train_stages(
     if not params.two_stages:
         return [first]
     words = word_table(corpus.tokens, params.features.window)
-    tables = [*tables, aggregation_table(words, first.predictions.spans)]
-    return [first, train_stage(corpus, tables, params, out_of_fold=False, predict=predict)]
+    features = features | aggregation_features(words, first.predictions.spans)
+    return [first, train_stage(corpus, features, params, out_of_fold=False, predict=predict)]

@@ -1,10 +1,10 @@
 """What the HMM emits: the word or, for a rare word, the narrowest class that is not rare."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
+from tawny.base.strings import Coded
+from tawny.features.column import Features, joined
 from tawny.models.design import Design
 from tawny.models.vocabulary import Vocabulary
 
@@ -12,21 +12,23 @@ MIN_WORD_COUNT = 2
 MIN_CLASS_COUNT = 5
 
 
-def symbol_table(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """Each token's possible symbols, narrowest first, from the local feature table."""
-    local = next(table for table in tables if "case_context" in table)
-    shape = pl.col("case_context")
-    return local.select(
-        word="word@-1..1",
-        shape_and_suffix3=pl.concat_str(shape, "suffix3", separator=" "),
-        shape_and_suffix2=pl.concat_str(shape, "suffix2", separator=" "),
-        shape=shape,
-        anything=pl.lit(""),
+def symbols(features: Features) -> Features:
+    """Each token's possible symbols, narrowest first, from the local features."""
+    word, shape, three, two = (
+        Coded(*features[name][:2]) for name in ("word@-1..1", "case_context", "suffix3", "suffix2")
     )
+    return {
+        "word": word,
+        "shape_and_suffix3": joined(shape, three),
+        "shape_and_suffix2": joined(shape, two),
+        "shape": shape,
+        "anything": Coded(pl.Series([""]), np.zeros_like(word.codes)),
+    }
 
 
-def symbol_vocabulary(table: pl.DataFrame, tags: int) -> Vocabulary:
+def symbol_vocabulary(features: Features, tags: int) -> Vocabulary:
     """A class is counted over the tokens that no narrower symbol has taken."""
+    table = pl.DataFrame({name: c.names[c.codes] for name, c in symbols(features).items()})
     names = {}
     for column in table.columns:
         least = {"word": MIN_WORD_COUNT, "anything": 0}.get(column, MIN_CLASS_COUNT)

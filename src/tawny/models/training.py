@@ -1,14 +1,12 @@
 """Training one stage, with out-of-fold predictions for the stage after it."""
 
 import threading
-from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from tawny.base.arrays import Bools, offsets_of
 from tawny.base.console import log, progress
@@ -20,9 +18,10 @@ from tawny.corpus.partition import folds
 from tawny.corpus.schemes import Tagset
 from tawny.corpus.tables import DEV, TRAIN, Corpus
 from tawny.decoding.predictions import Predictions
+from tawny.features.column import Features, at_tokens
 from tawny.features.words import word_table
 from tawny.models.examples import Dataset
-from tawny.models.fit import Task, fit_model, planned_rounds
+from tawny.models.fit import Task, fit_model, planned_rounds, pose
 from tawny.models.fitting.rounds import Point
 from tawny.models.model import Model
 from tawny.scoring.comparison import renamed
@@ -43,7 +42,7 @@ class Stage(NamedTuple):
 
 def train_stage(
     corpus: Corpus,
-    tables: Sequence[pl.DataFrame],
+    features: Features,
     params: Params,
     *,
     out_of_fold: bool,
@@ -51,7 +50,7 @@ def train_stage(
     predict: bool = True,
 ) -> Stage:
     """With `out_of_fold`, each training document is predicted by a model that has not seen it."""
-    data = Dataset(word_table(corpus.tokens, params.features.window), tables, corpus.flat_spans)
+    data = Dataset(word_table(corpus.tokens, params.features.window), features, corpus.flat_spans)
     training, dev = corpus.in_split(TRAIN), corpus.in_split(DEV)
     tagset, held_out = _tagset(data, training, params), data.select(dev)
     held_out = held_out._replace(spans=renamed(held_out.spans, params.score.synonyms, tagset.types))
@@ -63,11 +62,14 @@ def train_stage(
 
     # Which model predicts each token: a fold's, or the main one, which learns from all folds.
     predictor = np.full(len(training), _MAIN)
-    fold = folds(corpus.tokens.filter(training), params.train.folds)
-    if out_of_fold and fold[0] != fold[-1]:
-        predictor[training] = fold
+    if out_of_fold:
+        fold = folds(corpus.tokens.filter(training), params.train.folds)
+        predictor[training] = fold if fold[0] != fold[-1] else _MAIN
     jobs = sorted({_MAIN, *np.unique(predictor).tolist()})
-    abandoned = threading.Event()
+    problem, abandoned = pose(data.select(training), tagset, params), threading.Event()
+    fold_of_sentence = predictor[training][problem.examples.sentence_offsets[:-1]]
+    if len(jobs) > 1:
+        task = task._replace(params=params.model_copy(update={"threads": 1}))
 
     def train(job: int) -> Stage:
         def report(point: Point) -> None:
@@ -78,10 +80,10 @@ def train_stage(
                 dev_f1 = "" if point.dev_f1 is None else f", dev F1 {point.dev_f1:.2f}"
                 log.info("  round %d: objective %.4f%s", point.round, point.objective, dev_f1)
 
-        lessons = training if job == _MAIN else training & (predictor != job)
+        lessons = np.flatnonzero((fold_of_sentence != job) | (job == _MAIN))
         watches_dev = job == _MAIN or params.train.patience
         own_task = task if watches_dev else task._replace(dev=None)
-        model, (_, curve, reason) = fit_model(data.select(lessons), own_task, report)
+        model, (_, curve, reason) = fit_model(problem, lessons, own_task, report)
         advance(planned_rounds(params) - len(curve))
         if job == _MAIN:
             log.info("  stopped: %s", reason)
@@ -113,7 +115,7 @@ def _predict(model: Model, data: Dataset, chosen: Bools, params: DecodeParams) -
     runs = [run for run in pairwise(offsets_of(chosen.astype(int)).tolist()) if chosen[run[0]]]
     return Predictions.join(
         [
-            (a, model.predict(data.words[a:b], [table[a:b] for table in data.tables], params))
+            (a, model.predict(data.words[a:b], at_tokens(data.features, slice(a, b)), params))
             for a, b in runs
         ]
     )

@@ -33,4 +33,4 @@ def text_for_em(paths: Sequence[Path], params: Params) -> Dataset | None:
             "train.em_rounds needs text: --unlabeled, or unlabeled/ in the data folder"
         )
     words = word_table(corpus.tokens, params.features.window)
-    return Dataset(words, [local_features(words)], corpus.spans)
+    return Dataset(words, local_features(words), corpus.spans)

@@ -1,13 +1,17 @@
 """Attributes, and the weight row of each."""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+import numpy as np
 import polars as pl
 
+from tawny.base.arrays import Ints, ranges
+from tawny.base.hashing import groups
+from tawny.base.strings import Index, distinct
+from tawny.features.column import Column, Features, Listed
 from tawny.features.columns import BY_PREVIOUS_TAG
 
 _WINDOW = re.compile(r"(?s)(.*)@(-?\d+)\.\.(-?\d+)")
@@ -19,31 +23,34 @@ def window_of(column: str) -> range:
     return range(int(match[2]), int(match[3]) + 1) if match else range(1)
 
 
-def feature_columns(tables: Iterable[pl.DataFrame]) -> Iterator[pl.Series]:
-    return (column for table in tables for column in table if column.name != "token")
-
-
-def observations(column: pl.Series) -> pl.DataFrame:
-    """A column of any kind as rows of `token`, `name` and `value`, in the order of the tokens."""
-    rows = column.alias("name").to_frame().with_row_index("token").drop_nulls()
-    if column.dtype == pl.List:
-        rows = rows.explode("name").drop_nulls()
-    if rows["name"].dtype == pl.Struct:
-        return rows.unnest("name")
-    return rows.with_columns(value=pl.lit(1.0, pl.Float32))
+def names_in_use(column: Column) -> pl.Series:
+    """In order of appearance."""
+    used = column.codes[groups(column.codes).first]
+    if isinstance(column, Listed):
+        used = column.items[ranges(column.offsets[used], column.offsets[used + 1])]
+    return distinct(column.names[used]).names.drop_nulls().alias("name")
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Each column's names, sorted. A name has a row for each offset, or for each previous tag."""
+    """Each column's names. A name has a row for each offset, or for each previous tag."""
 
     names: dict[str, pl.Series]
     tags: int
 
     @classmethod
-    def of(cls, tables: Iterable[pl.DataFrame], tags: int) -> "Vocabulary":
-        columns = feature_columns(tables)
-        return cls({c.name: observations(c)["name"].unique().sort() for c in columns}, tags)
+    def of(cls, features: Features, tags: int) -> "Vocabulary":
+        return cls({name: names_in_use(column) for name, column in features.items()}, tags)
+
+    def rows(self, column: str, names: pl.Series) -> Ints:
+        """The first row of each name, or -1."""
+        found = self._indexes[column].find(names)
+        rows = np.where(found < 0, -1, self.first_row[column] + found * self.copies(column))
+        return rows.astype(np.int32)
+
+    @cached_property
+    def _indexes(self) -> dict[str, Index]:
+        return {column: Index(names) for column, names in self.names.items()}
 
     @cached_property
     def first_row(self) -> dict[str, int]:

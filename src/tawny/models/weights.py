@@ -30,8 +30,12 @@ class Parameters(NamedTuple):
         return Parameters(self.weights.holding(self.weights.values.copy()), self.transitions.copy())
 
     def zeros(self) -> "Parameters":
-        values = np.zeros_like(self.weights.values)
+        values = np.zeros(self.weights.values.shape, np.float32)
         return Parameters(self.weights.holding(values), np.zeros_like(self.transitions))
+
+    def add(self, other: "Parameters") -> None:
+        np.add(self.weights.values, other.weights.values, out=self.weights.values)
+        np.add(self.transitions, other.transitions, out=self.transitions)
 
 
 def dense_weights(values: Floats) -> Weights:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +14,10 @@ from tawny.base.params import ClusterParams, DecodeParams, Params
 from tawny.base.threads import in_order
 from tawny.corpus.tables import TRAIN, Corpus
 from tawny.decoding.predictions import Predictions, best_paths, predictions_of
-from tawny.features.families import feature_tables
+from tawny.features.column import Features, at_tokens
+from tawny.features.families import all_features
 from tawny.features.knowledge import Knowledge, gather_knowledge
 from tawny.features.words import word_table
-from tawny.models.model import design_for
 from tawny.models.stages import train_stages
 from tawny.scoring.bootstrap import unit_counts
 from tawny.scoring.splits import split_keys
@@ -28,7 +29,7 @@ class Cached(NamedTuple):
     params: Params
     corpus: Corpus
     knowledge: Knowledge
-    tables: dict[str, pl.DataFrame]
+    features: dict[str, Features]  # by family
     clusterings: Callable[[ClusterParams], dict[str, pl.DataFrame]]
     unlabeled: Sequence[Path]
 
@@ -56,10 +57,10 @@ def run_all(runs: Sequence[Params], cached: Cached) -> dict[str, Result]:
 def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
     params, corpus = next(iter(group.values())), cached.corpus
     words = word_table(corpus.tokens, params.features.window)
-    tables = _tables(words, params, cached)
+    features = _features(words, params, cached)
     stage = train_stages(
         corpus,
-        tables,
+        features,
         params.model_copy(update={"threads": 1}),
         cached.unlabeled,
         predict=params.two_stages,
@@ -69,12 +70,12 @@ def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
 
     # The training split comes first, and is not scored.
     scored = int(corpus.in_split(TRAIN).sum())
-    words, tables, model = words[scored:], [table[scored:] for table in tables], stage.model
+    words, features, model = words[scored:], at_tokens(features, slice(scored, None)), stage.model
 
     def result(decode: DecodeParams) -> Result:
         predictions, speed = stage.predictions, None
         if not params.two_stages:
-            chain = model.chain(design_for(model.kind, model.vocabulary, words, tables))
+            chain = model.chain(model.scores(words, features))
             start = time.thread_time()
             paths = best_paths(chain, words, decode)
             speed = len(words) / max(time.thread_time() - start, 1e-9)
@@ -86,7 +87,7 @@ def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
     return {name: result(run.decode) for name, run in group.items()}
 
 
-def _tables(words: pl.DataFrame, params: Params, cached: Cached) -> list[pl.DataFrame]:
+def _features(words: pl.DataFrame, params: Params, cached: Cached) -> Features:
     def inputs(run: Params) -> dict[str, object]:
         features = run.features
         clusters = features.cluster and (run.brown, features.prefix_bits)
@@ -102,10 +103,8 @@ def _tables(words: pl.DataFrame, params: Params, cached: Cached) -> list[pl.Data
     ]
     knowledge = cached.knowledge
     if params.brown != cached.params.brown:
-        clusters, cases, *_ = gather_knowledge(cached.clusterings(params.brown), [])
-        knowledge = knowledge._replace(clusters=clusters, cases=cases)
-    return list(
-        feature_tables(
-            words, knowledge, params.features, {f: cached.tables[f] for f in reusable}
-        ).values()
+        other = gather_knowledge(cached.clusterings(params.brown), [])
+        knowledge = replace(knowledge, clusters=other.clusters, cases=other.cases)
+    return all_features(
+        words, knowledge, params.features, {f: cached.features[f] for f in reusable}
     )

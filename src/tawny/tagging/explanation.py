@@ -16,7 +16,7 @@ from tawny.decoding.viterbi import best_path
 from tawny.features.words import word_table
 from tawny.models.design import Design, multiply
 from tawny.models.model import Model, design_for
-from tawny.tagging.stages import last_stage_tables
+from tawny.tagging.stages import last_stage_features
 
 # Each entity's sentence is decoded again for each of its tokens.
 MAX_TOKENS = 5000
@@ -50,8 +50,9 @@ def explain(bundle: Bundle, text: str) -> list[Explanation]:
     if corpus.tokens.is_empty():
         return []
     words, model = word_table(corpus.tokens, bundle.params.features.window), bundle.stages[-1]
-    design = design_for(model.kind, model.vocabulary, words, last_stage_tables(bundle, words))
-    chain, offsets = model.chain(design), corpus.sentence_offsets
+    features, offsets = last_stage_features(bundle, words), corpus.sentence_offsets
+    design = design_for(model.kind, model.vocabulary, words["sentence"].to_numpy(), features)
+    chain = model.chain(model.scores(words, features))
     path = best_paths(chain, words, bundle.params.decode)[0]
     explanations = []
     for span in corpus.locate(predictions_of(chain, offsets, path[None]).spans).to_dicts():

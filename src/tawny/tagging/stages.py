@@ -3,46 +3,53 @@
 from dataclasses import replace
 from itertools import pairwise
 
-import numpy as np
 import polars as pl
 
 from tawny.base.arrays import offsets_of
 from tawny.base.threads import in_order
 from tawny.bundle import Bundle
+from tawny.corpus.partition import scopes
 from tawny.corpus.tables import Corpus, span_table
 from tawny.decoding.predictions import Predictions
-from tawny.features.families import aggregation_table, feature_tables
-from tawny.features.words import word_table
+from tawny.features.aggregation import aggregation_features
+from tawny.features.column import Features
+from tawny.features.families import all_features
+from tawny.features.words import scoped_words
 
-TOKENS_PER_BATCH = 50_000
+# Larger batches have fewer word types for their tokens, but need a score for each token and tag.
+SCORES_PER_BATCH = 2_500_000
 
 
-def predict(bundle: Bundle, corpus: Corpus) -> Predictions:
-    words = word_table(corpus.tokens, bundle.params.features.window)
+def predict(bundle: Bundle, corpus: Corpus, confidence: bool = True) -> Predictions:
+    scope = scopes(corpus.tokens, bundle.params.features.window)
     # No feature looks beyond its scope, so batches of whole scopes give the same result.
-    starts = offsets_of(words["scope"].to_numpy())[:-1]
-    starts = starts[np.unique(starts // TOKENS_PER_BATCH, return_index=True)[1]]
+    starts, size = offsets_of(scope)[:-1], SCORES_PER_BATCH // len(bundle.stages[-1].tagset.tags)
+    starts = starts[offsets_of(starts // size)[:-1]]
 
     def predict_batch(edges: tuple[int, int]) -> tuple[int, Predictions]:
-        batch = words[edges[0] : edges[1]]
-        tables = last_stage_tables(bundle, batch)
-        return edges[0], bundle.stages[-1].predict(batch, tables, bundle.params.decode)
+        words = scoped_words(corpus.tokens[slice(*edges)], scope[slice(*edges)])
+        features = last_stage_features(bundle, words)
+        return edges[0], bundle.stages[-1].predict(
+            words, features, bundle.params.decode, confidence
+        )
 
-    batches = pairwise([*starts.tolist(), len(words)])
+    batches = list(pairwise([*starts.tolist(), len(scope)]))
+    if len(batches) == 1:
+        return predict_batch(batches[0])[1]
     return Predictions.join(list(in_order(predict_batch, batches, bundle.params.threads)))
 
 
-def last_stage_tables(bundle: Bundle, words: pl.DataFrame) -> list[pl.DataFrame]:
+def last_stage_features(bundle: Bundle, words: pl.DataFrame) -> Features:
     params, knowledge, stages = bundle
-    tables = list(feature_tables(words, knowledge, params.features).values())
+    features = all_features(words, knowledge, params.features)
     if len(stages) > 1:
-        predicted = stages[0].predict(words, tables, params.decode).spans
-        tables.append(aggregation_table(words, predicted))
-    return tables
+        predicted = stages[0].predict(words, features, params.decode, confidence=False).spans
+        features |= aggregation_features(words, predicted)
+    return features
 
 
-def tagged(bundle: Bundle, corpus: Corpus) -> Corpus:
+def tagged(bundle: Bundle, corpus: Corpus, confidence: bool = True) -> Corpus:
     """The corpus with predicted spans in place of its own, and any n-best readings."""
-    spans, alternatives = predict(bundle, corpus)
+    spans, alternatives = predict(bundle, corpus, confidence)
     spans = span_table(spans).with_columns(spans["confidence"])
     return replace(corpus, spans=spans, alternatives=alternatives)

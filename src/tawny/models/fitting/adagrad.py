@@ -1,6 +1,9 @@
 """The fast default: AdaGrad, a sentence at a time, with dropout and averaged weights."""
 
+from functools import partial
 from math import sqrt
+from operator import methodcaller
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +12,11 @@ from tawny.base.arrays import Floats, Ints
 from tawny.base.jit import kernel, leaf_kernel
 from tawny.base.params import TrainParams
 from tawny.base.simd import dot_rows
+from tawny.base.threads import in_order
 from tawny.decoding.lattice import Lattice
 from tawny.decoding.scaled import add_flow, prepare_moves
 from tawny.models.design import Design, add_transposed, multiply, tokens_of
-from tawny.models.examples import MANY_TAGS, Examples, token_totals
+from tawny.models.examples import Examples, token_totals
 from tawny.models.fitting.dropout import shuffled, thinned
 from tawny.models.fitting.rounds import Round, Rounds
 from tawny.models.likelihood import log_loss
@@ -23,7 +27,7 @@ NEGLIGIBLE = 1e-5
 FIRST_SQUARES = 0.1
 # A step on the transitions touches them all, so it is taken less often than one on the weights.
 SENTENCES_PER_TRANSITION_STEP = 8
-# With many tags, the forward pass drops contexts that are less likely than this.
+# The forward pass drops contexts that are less likely than this.
 PRUNING_FLOOR = 1e-4
 
 
@@ -34,31 +38,50 @@ class _Squares(NamedTuple):
     transitions: Floats
 
 
-def adagrad(examples: Examples, current: Parameters, params: TrainParams) -> Rounds:
-    """From a third of the way through, each round gives the mean of the weights since then."""
-    weights = current.weights
-    attributes = len(weights.offsets) or len(weights.values)
-    squares = _Squares(
-        np.full(attributes, FIRST_SQUARES, np.float32),
-        np.full(current.transitions.size, FIRST_SQUARES),
-    )
+class _Run:
+    """One pass after another, from one seed."""
+
+    def __init__(self, start: Parameters, seed: tuple[int, int]) -> None:
+        self.current, self.total = start.zeros(), start.zeros()
+        self.current.transitions[:] = start.transitions
+        attributes = len(start.weights.offsets) or len(start.weights.values)
+        self._squares = _Squares(
+            np.full(attributes, FIRST_SQUARES, np.float32),
+            np.full(start.transitions.size, FIRST_SQUARES),
+        )
+        self._random = np.random.default_rng(seed)
+
+    def epoch(self, examples: Examples, rate: float, dropout: float, averaged: bool) -> float:
+        loss = sum(
+            _learn(examples, batch, self.current, self._squares, rate, dropout, seed)
+            for batch, seed in shuffled(examples, self._random)
+        )
+        if averaged:
+            self.total.add(self.current)
+        return loss
+
+
+def adagrad(examples: Examples, start: Parameters, params: TrainParams, threads: int) -> Rounds:
+    """Each round gives the mean of the runs' weights, and from a third of the way through, their
+    mean over the epochs since then."""
+    runs = [_Run(start, (params.seed, number)) for number in range(params.runs)]
     # The more attributes a token has, the further one step moves its scores.
     rate = params.rate / sqrt(max(token_totals(examples).mean(), 1))
-    random, total = np.random.default_rng(params.seed), current.zeros()
     for epoch in range(params.epochs):
-        loss = sum(
-            _learn(examples, batch, current, squares, rate, params.dropout, seed)
-            for batch, seed in shuffled(examples, random)
-        )
-        averaged = epoch + 1 - params.epochs // 3
-        if averaged < 1:
-            yield Round(loss, current)
-            continue
-        total.weights.values[:] += weights.values
-        total.transitions[:] += current.transitions
-        mean = weights.holding(total.weights.values / averaged)
-        yield Round(loss, Parameters(mean, total.transitions / averaged))
+        averaged = max(epoch + 1 - params.epochs // 3, 0)
+        advance = methodcaller("epoch", examples, rate, params.dropout, averaged > 0)
+        loss = fmean(in_order(advance, runs, threads))
+        parts = [run.total if averaged else run.current for run in runs]
+        yield Round(loss, partial(_mean, parts, len(runs) * max(averaged, 1)))
     return f"all {params.epochs} epochs are done"
+
+
+def _mean(parts: list[Parameters], count: int) -> Parameters:
+    total = parts[0].copy()
+    for part in parts[1:]:
+        total.add(part)
+    np.multiply(total.weights.values, 1 / count, out=total.weights.values)
+    return total._replace(transitions=total.transitions / count)
 
 
 @kernel
@@ -69,15 +92,17 @@ def _learn(
     squares: _Squares,
     rate: float,
     dropout: float,
-    random: np.uint64,
+    seed: np.uint64,
 ) -> float:
     (weights, transitions), loss = current, 0.0
-    floor = PRUNING_FLOOR if examples.tags > MANY_TAGS else 0.0
     for start in range(0, len(batch), SENTENCES_PER_TRANSITION_STEP):
-        moves, transition_gradient = prepare_moves(transitions, floor), np.zeros_like(transitions)
+        moves, transition_gradient = (
+            prepare_moves(transitions, PRUNING_FLOOR),
+            np.zeros_like(transitions),
+        )
         for s in batch[start : start + SENTENCES_PER_TRANSITION_STEP]:
             first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
-            design, random = thinned(tokens_of(examples.design, first, stop), dropout, random)
+            design = thinned(tokens_of(examples.design, first, stop), dropout, seed)
             lattice = Lattice(
                 multiply(design, weights), transitions, examples.tags, examples.normalised
             )

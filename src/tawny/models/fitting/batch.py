@@ -4,6 +4,7 @@ import numpy as np
 
 from tawny.base.arrays import Floats
 from tawny.base.jit import kernel
+from tawny.base.threads import in_order
 from tawny.decoding.lattice import Lattice, count_path
 from tawny.decoding.scaled import add_flow, prepare_moves
 from tawny.models.design import add_transposed, multiply, tokens_of
@@ -11,12 +12,16 @@ from tawny.models.examples import Examples
 from tawny.models.likelihood import log_loss
 from tawny.models.weights import Parameters
 
+SHARDS = 8  # However many threads there are, so that the sums never change.
+
 
 class Objective:
     """The vector holds the weights, and then the transitions that are free to be learnt."""
 
-    def __init__(self, examples: Examples, start: Parameters) -> None:
-        self.examples, self._start = examples, start
+    def __init__(self, examples: Examples, start: Parameters, threads: int) -> None:
+        self.examples, self._start, self._threads = examples, start, threads
+        parts = np.array_split(examples.sentences, SHARDS)
+        self._shards = [examples._replace(sentences=part) for part in parts]
         self._free = np.isfinite(start.transitions) & examples.learns_transitions
         if examples.normalised:
             self._free[:, :, examples.tags] = False  # Ending a sentence is no choice for MaxEnt.
@@ -24,8 +29,18 @@ class Objective:
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         """The loss and its gradient."""
-        gradient = self._start.zeros()
-        return _total_loss(self.examples, self.unpack(vector), gradient), self._pack(gradient)
+        parameters = self.unpack(vector)
+
+        def evaluate(shard: Examples) -> tuple[float, Parameters]:
+            gradient = self._start.zeros()
+            return _total_loss(shard, parameters, gradient), gradient
+
+        shards = in_order(evaluate, self._shards, self._threads)
+        loss, gradient = next(shards)
+        for more_loss, more_gradient in shards:
+            loss += more_loss
+            gradient.add(more_gradient)
+        return loss, self._pack(gradient)
 
     def observed(self) -> Floats:
         """How much the gold sequences use each parameter."""
@@ -48,7 +63,7 @@ class Objective:
 @kernel
 def _total_loss(examples: Examples, parameters: Parameters, gradient: Parameters) -> float:
     loss, moves = 0.0, prepare_moves(parameters.transitions, 0.0)
-    for s in range(len(examples.sentence_offsets) - 1):
+    for s in examples.sentences:
         first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
         design = tokens_of(examples.design, first, stop)
         scores = multiply(design, parameters.weights)
@@ -64,7 +79,7 @@ def _total_loss(examples: Examples, parameters: Parameters, gradient: Parameters
 
 @kernel
 def _count_gold(examples: Examples, counts: Parameters) -> None:
-    for s in range(len(examples.sentence_offsets) - 1):
+    for s in examples.sentences:
         first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
         design = tokens_of(examples.design, first, stop)
         used = np.zeros((stop - first, design.slots, counts.weights.width), np.float32)

@@ -4,6 +4,8 @@ C is the most that the features of one decision can add up to: a token's in MaxE
 sentence's in a CRF, which is why it is so slow there. No correction feature is needed.
 """
 
+from functools import partial
+
 import numpy as np
 
 from tawny.base.params import TrainParams
@@ -27,7 +29,7 @@ def gis(objective: Objective, params: TrainParams) -> Rounds:
         ratio = np.divide(observed, expected, out=np.ones_like(point), where=expected > 0)
         point += np.log(np.maximum(ratio, LEAST_RATIO)) / totals.max()
         before, (loss, gradient) = loss, objective(point)
-        yield Round(loss, objective.unpack(point))
+        yield Round(loss, partial(objective.unpack, point))
         if before - loss <= params.tolerance * loss:
             return "converged: the objective fell by less than the tolerance"
     return f"the limit of {params.iterations} iterations was reached"

@@ -4,6 +4,8 @@ Smoothing adds fixed pseudo-counts, which EM treats as more labelled data. The o
 the log-likelihood of all three, and no round can raise it.
 """
 
+from functools import partial
+
 import numpy as np
 
 from tawny.base.arrays import Floats, Ints
@@ -48,7 +50,7 @@ def hmm(
             likelihood += log_partitions.sum()
             emissions = known[0] + _sum_by(design.rows, marginals[:, 0, :tags], symbols)
             moves = known[1] + expected_moves
-        yield Round(-float(likelihood), Parameters(weights, transitions))
+        yield Round(-float(likelihood), partial(Parameters, weights, transitions))
     return f"all {params.em_rounds} rounds of EM are done" if unlabeled else "counting is done"
 
 

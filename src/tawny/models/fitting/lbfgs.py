@@ -1,6 +1,7 @@
 """L-BFGS for loss + l2 |w|² + l1 |w|. With l1 it is Andrew and Gao's orthant-wise form, OWL-QN."""
 
 from collections import deque
+from functools import partial
 
 import numpy as np
 
@@ -41,14 +42,14 @@ def lbfgs(objective: Objective, params: TrainParams) -> Rounds:
             if trial_value <= value + SUFFICIENT_FALL * _dot(slope, step):
                 break
         else:
-            yield Round(value, objective.unpack(point))
+            yield Round(value, partial(objective.unpack, point))
             return "converged: no step lowers the objective"
         change = trial_gradient - gradient
         if (curvature := _dot(step, change)) > 0:
             memory.append((step, change, curvature))
         point, value, gradient = trial, trial_value, trial_gradient
         values.append(value)
-        yield Round(value, objective.unpack(point))
+        yield Round(value, partial(objective.unpack, point))
         if len(values) > PERIOD and values[-1 - PERIOD] - value <= params.tolerance * value:
             return f"converged: the objective fell by less than the tolerance in {PERIOD} rounds"
     return f"the limit of {params.iterations} iterations was reached"

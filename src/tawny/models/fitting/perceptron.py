@@ -25,14 +25,18 @@ SCALE = 3.0
 def perceptron(examples: Examples, current: Parameters, params: TrainParams) -> Rounds:
     random, timed, steps = np.random.default_rng(params.seed), current.zeros(), 0
     scale = SCALE / max(float(token_totals(examples).mean()), 1)
+
+    def mean() -> Parameters:
+        values = scale * (current.weights.values - timed.weights.values / steps)
+        transitions = scale * (current.transitions - timed.transitions / steps)
+        return Parameters(current.weights.holding(values), transitions)
+
     for _ in range(params.epochs):
         mistakes = 0
         for batch, seed in shuffled(examples, random):
             mistakes += _learn(examples, batch, current, timed, steps, params.dropout, seed)
             steps += len(batch)
-        values = scale * (current.weights.values - timed.weights.values / steps)
-        transitions = scale * (current.transitions - timed.transitions / steps)
-        yield Round(mistakes, Parameters(current.weights.holding(values), transitions))
+        yield Round(mistakes, mean)
     return f"all {params.epochs} epochs are done"
 
 
@@ -44,12 +48,12 @@ def _learn(
     timed: Parameters,
     step: int,
     dropout: float,
-    random: np.uint64,
+    seed: np.uint64,
 ) -> int:
     mistakes = 0
     for number, s in enumerate(batch):
         first, stop = examples.sentence_offsets[s], examples.sentence_offsets[s + 1]
-        design, random = thinned(tokens_of(examples.design, first, stop), dropout, random)
+        design = thinned(tokens_of(examples.design, first, stop), dropout, seed)
         scores, gold = multiply(design, current.weights), examples.gold[first:stop]
         lattice, guess = Lattice(scores, current.transitions, examples.tags, False), gold.copy()
         best_path(lattice, guess)

@@ -8,7 +8,8 @@ from tawny.models.weights import Parameters
 
 class Round(NamedTuple):
     objective: float
-    parameters: Parameters  # The optimiser may go on to change these.
+    # Worked out only when wanted. The optimiser may go on to change them.
+    parameters: Callable[[], Parameters]
 
 
 Rounds = Generator[Round, None, str]
@@ -41,16 +42,16 @@ def run_rounds(
         except StopIteration as stop:
             reason = stop.value
             break
-        point = Point(len(curve) + 1, objective, dev_f1(parameters) if dev_f1 else None)
+        point = Point(len(curve) + 1, objective, dev_f1(parameters()) if dev_f1 else None)
         curve.append(point)
         report(point)
         if not patience or point.dev_f1 is None:
-            kept = parameters
-        elif point.dev_f1 > best_f1:
-            kept, best_round, best_f1 = parameters.copy(), point.round, point.dev_f1
+            continue
+        if point.dev_f1 > best_f1:
+            kept, best_round, best_f1 = parameters().copy(), point.round, point.dev_f1
         elif point.round - best_round >= patience:
             reason = f"dev F1 has not risen for {patience} rounds"
             break
     if best_round:
         reason += f"; kept round {best_round}, the best on dev"
-    return Outcome(kept, curve, reason)
+    return Outcome(kept if best_round else parameters(), curve, reason)

@@ -1,0 +1,59 @@
+"""A stream of bytes as stretches of text, each of which ends where a document does."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from tawny.base.errors import TawnyError
+from tawny.base.files import undecodable
+
+
+class Stretch(NamedTuple):
+    text: str
+    first_line: int
+
+
+def stretches(
+    blocks: Iterable[bytes], encoding: str | None, source: Path | str, divider: re.Pattern[str]
+) -> Iterator[Stretch]:
+    """The text that has arrived, up to the end of the last match of `divider`."""
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")()
+    held: list[str] = []
+    line = 1
+    for block in chain(blocks, [b""]):
+        try:
+            text = decoder.decode(block, final=not block)
+        except UnicodeDecodeError as error:
+            raise undecodable(error, source, line - 1 + "".join(held).count("\n")) from None
+        if "\0" in text:
+            raise TawnyError(f"{source}: this is a binary file, or UTF-16 that was not named")
+        cut = max((found.end() for found in divider.finditer(text)), default=0)
+        if cut or not block:
+            stretch, held = "".join([*held, text[:cut]]), []
+            if stretch:
+                yield Stretch(stretch.removeprefix("\ufeff") if line == 1 else stretch, line)
+            line += stretch.count("\n")
+        held.append(text[cut:])
+
+
+def at_least(characters: int, parts: Iterable[Stretch]) -> Iterator[Stretch]:
+    """The parts joined into longer ones. A short end joins the stretch before it."""
+    full: list[Stretch] = []
+    filling: list[Stretch] = []
+    size = 0
+    for part in parts:
+        filling.append(part)
+        size += len(part.text)
+        if size >= characters:
+            if full:
+                yield _joined(full)
+            full, filling, size = filling, [], 0
+    if full or filling:
+        yield _joined(full + filling)
+
+
+def _joined(parts: list[Stretch]) -> Stretch:
+    return Stretch("".join(part.text for part in parts), parts[0].first_line)

@@ -1,0 +1,33 @@
+"""Tagging a stream of batches into text, on several threads or machines."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tawny.base.params import Params, Scheme
+from tawny.base.workers import on_workers
+from tawny.formats.inputs import Batch
+from tawny.formats.reading import relabelled
+from tawny.formats.writing import OutputFormat, framed, written
+from tawny.tagging.stages import tagged
+from tawny.tagging.tagger import Tagger
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs. `params` take the place of the model's own."""
+
+    tagger: Tagger
+    params: Params
+    form: OutputFormat
+    scheme: Scheme
+
+    def __call__(self, batch: Batch) -> str:
+        bundle = self.tagger.bundle._replace(params=self.params)
+        corpus = tagged(bundle, batch(), confidence=self.form in ("jsonl", "html"))
+        return written(relabelled(corpus, self.params), self.form, self.scheme)
+
+
+def tag_batches(job: Job, batches: Iterable[Batch], may_stall: bool) -> Iterator[str]:
+    """Input that `may_stall` is not read ahead, or its writer could wait for ever for an answer."""
+    threads = 1 if may_stall else job.params.threads
+    return framed(on_workers(job, batches, threads, job.params.scheduler), job.form)
