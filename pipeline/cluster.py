@@ -11,7 +11,7 @@ def main(params: Params) -> None:
     CLUSTERS.mkdir(parents=True, exist_ok=True)
     for folder in entries_of(COUNTS):
         counts = Counts.load(folder)
-        tree = cluster(counts, params.brown)
+        tree = cluster(counts, params.brown, params.threads)
         paths = tree.paths()
         tree.save(CLUSTERS / folder.name / "tree.parquet")
         write_text(CLUSTERS / folder.name / "paths", format_paths(paths))

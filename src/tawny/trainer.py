@@ -102,4 +102,4 @@ def _cluster(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> pl.Da
         counts = count_bigrams(
             [distinct(plain(corpus.tokens["text"].filter(corpus.in_split(TRAIN))))]
         )
-    return cluster(counts, params.brown).paths(params.brown.cut)
+    return cluster(counts, params.brown, params.threads).paths(params.brown.cut)

@@ -57,6 +57,13 @@ def test_merges_are_cheapest_on_texts_full_of_ties(text, clusters, min_count):
     assert_every_merge_is_cheapest(text, clustered(text, clusters, min_count))
 
 
+def test_two_threads_grow_the_same_tree():
+    counts = count_bigrams([distinct(pl.Series(markov_text(3000, 60_000, seed=6)))])
+    one, two = (cluster(counts, ClusterParams(clusters=150, min_count=1), n) for n in (1, 2))
+    assert len(one.words) > 1500
+    assert one.words.equals(two.words)
+
+
 def test_counts_beyond_the_table_of_logarithms():
     text = ["a", "b"] * (losses.TABULATED + 10) + list("cdcadbcc") * 3
     assert_every_merge_is_cheapest(text, clustered(text, 3))

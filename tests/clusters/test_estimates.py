@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from tawny.clusters.estimates import pair_bound, rough_f, row_bounds
+from tawny.clusters.estimates import empty_row, pair_bound, rough_f, row_bounds
 from tawny.clusters.losses import empty_table, pair_loss, set_cell
-from tawny.clusters.search import empty_bounds
 
 
 def test_the_rough_logarithm_is_as_close_as_the_margins_assume():
@@ -18,14 +17,24 @@ def test_the_rough_logarithm_is_as_close_as_the_margins_assume():
 @pytest.mark.parametrize("largest", [3, 1000, 2**25])
 def test_bounds_are_below_the_exact_losses_and_near_them(largest):
     random, slots = np.random.default_rng(largest), 60
-    table, scratch, row = empty_table(slots), empty_bounds(slots).scratch, np.empty(slots)
+    table, row = empty_table(slots), empty_row(slots)
     for s, t in random.integers(slots, size=(2000, 2)):
         set_cell(table, s, t, int(largest ** random.random()))
     table.size[:] = table.mass / 2
     table.log_size[:] = np.log(table.size)
     for s in range(0, slots, 7):
-        row_bounds(table, s, row)
+        row_bounds(table, s, row, 0, slots)
         for t in set(range(slots)) - {s}:
             exact = pair_loss(table, s, t)
-            assert 0.99 * exact < row[t] <= exact
-            assert 0.99 * exact < pair_bound(table, s, t, scratch) <= exact
+            assert 0.99 * exact < row.bounds[t] <= exact
+            assert pair_bound(table, s, t) <= exact
+
+
+def test_the_pair_bound_is_tight_for_clusters_that_are_alike():
+    table = empty_table(40)
+    for u in range(2, 40):
+        set_cell(table, 0, u, u)
+        set_cell(table, 1, u, u * (u % 3 > 0))
+    table.size[:] = 1 + table.mass / 2
+    table.log_size[:] = np.log(table.size)
+    assert 0.9 * pair_loss(table, 0, 1) < pair_bound(table, 0, 1) <= pair_loss(table, 0, 1)

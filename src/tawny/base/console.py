@@ -1,5 +1,7 @@
 """What a command or a stage shows on standard error: notes, progress and failures."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -25,6 +27,9 @@ class _Printer(logging.Handler):
 @contextmanager
 def talking_to_user() -> Iterator[None]:
     """Show notes and progress, and turn the user's failures into a message and an exit code."""
+    # Imports make many objects and no garbage, and nothing needs collecting on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     handler = _Printer()
     level = log.level
     log.addHandler(handler)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Ints
-from tawny.base.jit import leaf_kernel
+from tawny.base.jit import leaf_kernel, small_kernel
 
 
 class Groups(NamedTuple):
@@ -50,7 +50,7 @@ def _bits(keys: Ints) -> Ints:
     return keys.astype(np.uint64)
 
 
-@leaf_kernel
+@small_kernel
 def _slot(table: KeyTable, key: np.uint64) -> int:
     """The slot that holds the key, or else the empty one that would."""
     keys, slots = table

@@ -22,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile on first use. Kernels release the GIL, so a thread pool runs them in parallel."""
-    return cast(Function, _Kernel(function, counts_references=True))
+    return cast(Function, _Kernel(function, _nrt=True))
 
 
 def leaf_kernel(function: Function) -> Function:
@@ -31,7 +31,20 @@ def leaf_kernel(function: Function) -> Function:
     Numba counts references, atomically, each time an array is taken out of a tuple. In a small
     function that costs more than the work.
     """
-    return cast(Function, _Kernel(function, counts_references=False))
+    return cast(Function, _Kernel(function, _nrt=False))
+
+
+def small_kernel(function: Function) -> Function:
+    """A leaf kernel that is copied into its callers, since passing it tuples costs too much."""
+    return cast(Function, _Kernel(function, _nrt=False, forceinline=True))
+
+
+def loose_kernel(function: Function) -> Function:
+    """A leaf kernel whose sums may be reordered, and so vectorised.
+
+    Its rounding differs between processors.
+    """
+    return cast(Function, _Kernel(function, _nrt=False, fastmath={"reassoc", "contract"}))
 
 
 @cache
@@ -40,7 +53,7 @@ def fingerprint(package: Path = Path(__file__).parents[1]) -> str:
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if re.search(rb"@(leaf_kernel|kernel|intrinsic)", source):
+        if re.search(rb"@(\w*kernel|intrinsic)", source):
             digest.update(source)
     return digest.hexdigest()[:20]
 
@@ -48,8 +61,8 @@ def fingerprint(package: Path = Path(__file__).parents[1]) -> str:
 class _Kernel:
     """Compiled with a Python wrapper only where Python calls it: wrappers are slow to compile."""
 
-    def __init__(self, function: Callable[..., Any], counts_references: bool) -> None:
-        self._function, self._counts_references = function, counts_references
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        self._function, self._options = function, options
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -65,10 +78,15 @@ class _Kernel:
     @cached_property
     def _numba_type_(self) -> Any:
         self._for_kernels = self._compile(no_cpython_wrapper=True)
+        # Numba would compile it again for each constant that it is passed.
+        typed = self._for_kernels.get_call_template
+        self._for_kernels.get_call_template = lambda arguments, keywords: typed(
+            tuple(map(numba.types.unliteral, arguments)), keywords
+        )
         return numba.typeof(self._for_kernels)
 
     def _compile(self, **options: bool) -> Any:
-        options |= {"nogil": True, "no_cfunc_wrapper": True, "_nrt": self._counts_references}
+        options |= {"nogil": True, "no_cfunc_wrapper": True} | self._options
         return numba.njit(self._function, error_model="numpy", **options)
 
 

@@ -5,12 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-Scheme = Literal["io", "iob1", "bio", "bioes", "bilou", "plain"]
-ModelKind = Literal["crf", "maxent", "hmm", "perceptron"]
-Format = Literal["auto", "conll", "csv", "muc", "jsonl", "brat"]
-Decoder = Literal["viterbi", "greedy", "beam", "gibbs"]
+from tawny.base.choices import CLUSTERS, MIN_COUNT, Decoder, Format, ModelKind, Scheme
 
-# Clustering holds three matrices of this size squared: 1.6 GB at the limit.
+# Clustering holds 24 bytes for each pair of clusters: 2.4 GB at the limit.
 MAX_CLUSTERS = 10_000
 
 
@@ -56,8 +53,8 @@ class TextParams(Section):
 
 
 class ClusterParams(Section):
-    clusters: int = Field(default=1000, ge=2, le=MAX_CLUSTERS)
-    min_count: int = Field(default=3, ge=1)
+    clusters: int = Field(default=CLUSTERS, ge=2, le=MAX_CLUSTERS)
+    min_count: int = Field(default=MIN_COUNT, ge=1)
     cut: int | None = Field(default=None, ge=2)
     corpora: list[str] = []
 

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 8
-_SUMS_AT_ONCE = 3  # vectors, held in registers
+_VECTORS_IN_REGISTERS = 3
 
 
 def padded(width: int) -> int:
@@ -52,71 +52,73 @@ def _alike(first: Any, second: Any) -> bool:
     )
 
 
-def _update(target: Any, source: Any, combine: Callable[[Any, Any, Any, Any], Any]) -> Any:
-    """target[i] = combine(target[i], source[j], number)"""
+def _scaled_sum(builder: Any, total: Any, vector: Any, scale: Any) -> Any:
+    return builder.fadd(total, builder.fmul(scale, vector))
+
+
+def _shifted_maximum(builder: Any, top: Any, vector: Any, shift: Any) -> Any:
+    vector = builder.fadd(shift, vector)
+    return builder.select(builder.fcmp_ordered(">", vector, top), vector, top)
+
+
+def _fold_rows(
+    combine: Callable[..., Any], target: Any, source: Any, rows: Any, numbers: Any
+) -> Any:
+    """target[i] = combine(target[i], source[j], number), for each of the rows and its number."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        into = _Row(context, builder, target, *values[:2])
-        out_of = _Row(context, builder, source, *values[2:4])
-        number = _repeated(builder, values[4])
-        with cgutils.for_range(builder, into.count) as loop:
-            into[loop.index] = combine(builder, into[loop.index], out_of[loop.index], number)
+        into, index = _Row(context, builder, target, *values[:2]), values[1].type
+        chosen = context.make_array(rows)(context, builder, values[3])
+        given = context.make_array(numbers)(context, builder, values[4])
+        done = index(0)
+        for step in (_VECTORS_IN_REGISTERS, 1):
+            stop = builder.sub(into.count, builder.urem(into.count, index(step)))
+            with cgutils.for_range_slice(builder, done, stop, index(step)) as (first, _):
+                places = [builder.add(first, index(k)) for k in range(step)]
+                held = [cgutils.alloca_once_value(builder, into[k]) for k in places]
+                with cgutils.for_range(builder, chosen.nitems) as entry:
+                    j, number = (
+                        builder.load(builder.gep(x.data, [entry.index])) for x in (chosen, given)
+                    )
+                    row = _Row(context, builder, source, values[2], builder.sext(j, index))
+                    number = _repeated(builder, number)
+                    for total, k in zip(held, places, strict=True):
+                        builder.store(combine(builder, builder.load(total), row[k], number), total)
+                for total, k in zip(held, places, strict=True):
+                    into[k] = builder.load(total)
+            done = stop
 
-    if _alike(target, source):
-        return types.void(target, types.intp, source, types.intp, target.dtype), generate
+    contiguous = rows.layout == numbers.layout == "C"
+    if _alike(target, source) and contiguous and numbers.dtype == target.dtype:
+        return types.void(target, types.intp, source, rows, numbers), generate
     return None
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def add_row(typing: Any, target: Any, i: Any, source: Any, j: Any, scale: Any) -> Any:
-    """target[i] += scale * source[j]"""
-    return _update(target, source, lambda code, a, b, scale: code.fadd(a, code.fmul(scale, b)))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def max_row(typing: Any, target: Any, i: Any, source: Any, j: Any, shift: Any) -> Any:
-    """target[i] = maximum(target[i], shift + source[j])"""
-
-    def higher(builder: Any, a: Any, b: Any, shift: Any) -> Any:
-        b = builder.fadd(shift, b)
-        return builder.select(builder.fcmp_ordered(">", b, a), b, a)
-
-    return _update(target, source, higher)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def add_rows(typing: Any, target: Any, i: Any, source: Any, rows: Any, scales: Any) -> Any:
     """target[i] += scales @ source[rows]"""
+    return _fold_rows(_scaled_sum, target, source, rows, scales)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def max_rows(typing: Any, target: Any, i: Any, source: Any, rows: Any, shifts: Any) -> Any:
+    """target[i] = maximum(target[i], (shifts[:, None] + source[rows]).max(axis=0))"""
+    return _fold_rows(_shifted_maximum, target, source, rows, shifts)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_row(typing: Any, target: Any, i: Any, source: Any, j: Any, scale: Any) -> Any:
+    """target[i] += scale * source[j]"""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        into, number = _Row(context, builder, target, *values[:2]), values[1].type
-        chosen = context.make_array(rows)(context, builder, values[3])
-        factors = context.make_array(scales)(context, builder, values[4])
-        done = number(0)
-        for step in (_SUMS_AT_ONCE, 1):
-            stop = builder.sub(into.count, builder.urem(into.count, number(step)))
-            with cgutils.for_range_slice(builder, done, stop, number(step)) as (first, _):
-                places = [builder.add(first, number(k)) for k in range(step)]
-                sums = [cgutils.alloca_once_value(builder, into[k]) for k in places]
-                with cgutils.for_range(builder, chosen.nitems) as entry:
-                    j = builder.load(builder.gep(chosen.data, [entry.index]))
-                    row = _Row(context, builder, source, values[2], builder.sext(j, number))
-                    scale = _repeated(
-                        builder, builder.load(builder.gep(factors.data, [entry.index]))
-                    )
-                    for total, k in zip(sums, places, strict=True):
-                        term = builder.fmul(scale, row[k])
-                        builder.store(builder.fadd(builder.load(total), term), total)
-                for total, k in zip(sums, places, strict=True):
-                    into[k] = builder.load(total)
-            done = stop
+        into = _Row(context, builder, target, *values[:2])
+        out_of = _Row(context, builder, source, *values[2:4])
+        scales = _repeated(builder, values[4])
+        with cgutils.for_range(builder, into.count) as loop:
+            into[loop.index] = _scaled_sum(builder, into[loop.index], out_of[loop.index], scales)
 
-    if (
-        _alike(target, source)
-        and rows.layout == scales.layout == "C"
-        and scales.dtype == target.dtype
-    ):
-        return types.void(target, types.intp, source, rows, scales), generate
+    if _alike(target, source):
+        return types.void(target, types.intp, source, types.intp, target.dtype), generate
     return None
 
 

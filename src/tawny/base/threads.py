@@ -11,11 +11,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def thread_count(threads: int) -> int:
+    """0 is as many as polars has: one a core."""
+    return threads or pl.thread_pool_size()
+
+
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
-    """`map`, reading only a little ahead. 0 threads is as many as polars has: one a core."""
-    threads = threads or pl.thread_pool_size()
+    """`map`, reading only a little ahead."""
+    threads = thread_count(threads)
     if threads == 1:
         yield from map(work, items)
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tawny.base.params import Scheme
+from tawny.base.choices import Scheme
 from tawny.cli import options
 from tawny.cli.options import NO_SETTINGS, Json, Output, Settings, printable
 

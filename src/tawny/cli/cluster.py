@@ -1,22 +1,19 @@
 from pathlib import Path
 
+from tawny.base.choices import CLUSTERS, MIN_COUNT
 from tawny.base.console import log
 from tawny.base.errors import TawnyError
-from tawny.base.params import Params
-from tawny.base.validation import parse_params
 from tawny.cli.options import Output, Scheduler, Threads, check_output, emit, use_threads
-
-_DEFAULTS = Params()
 
 
 def cluster(
     text: list[Path],
     /,
     *,
-    clusters: int = _DEFAULTS.brown.clusters,
-    min_count: int = _DEFAULTS.brown.min_count,
+    clusters: int = CLUSTERS,
+    min_count: int = MIN_COUNT,
     pretokenized: bool = False,
-    encoding: str = _DEFAULTS.data.unlabeled_encoding,
+    encoding: str = "utf-8",
     threads: Threads = 0,
     scheduler: Scheduler = None,
     output: Output = None,
@@ -32,6 +29,7 @@ def cluster(
     """
     use_threads(threads)
     from tawny.base.files import files_under
+    from tawny.base.validation import parse_params
     from tawny.clusters import brown, counts, quality, stream
     from tawny.clusters.paths import format_paths
 
@@ -45,7 +43,7 @@ def cluster(
     files = [file for path in text for file in files_under(path)]
     check_output(output, files)
     counted = counts.count_bigrams(stream.token_blocks(files, params, pretokenized))
-    paths = brown.cluster(counted, params.brown).paths()
+    paths = brown.cluster(counted, params.brown, threads).paths()
     if paths.is_empty():
         raise TawnyError(f"no word occurs {min_count} times; give more text or a lower --min-count")
     emit([format_paths(paths)], output)

@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from tawny.base.choices import OutputFormat, Scheme
 from tawny.base.console import log
-from tawny.base.params import Scheme
-from tawny.cli.options import NO_SETTINGS, Output, OutputFormat, Settings, check_output, emit
+from tawny.cli.options import NO_SETTINGS, Output, Settings, check_output, emit
 
 
 def convert(

@@ -5,15 +5,15 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter, validators
 
 from tawny.base.errors import TawnyError
-from tawny.base.params import Params
-from tawny.base.validation import changed, parse_assignments
 
-OutputFormat = Literal["jsonl", "conll", "muc", "html"]
+if TYPE_CHECKING:
+    from tawny.base.params import Params
+
 Output = Annotated[
     Path | None,
     Parameter(name=["--output", "-o"], help="Write to this file instead of standard output."),
@@ -47,6 +47,8 @@ class Settings:
 
     def changes(self, flags: dict[str, Any] | None = None) -> dict[str, Any]:
         """Dotted keys and their values: a command's own flags that were given, and these."""
+        from tawny.base.validation import parse_assignments
+
         pairs = [pair.rpartition("=") for text in self.label_map for pair in text.split(",")]
         if not all(old and new for old, _, new in pairs):
             raise TawnyError("--label-map takes OLD=NEW, as in PERSON=PER,MISC=O")
@@ -61,7 +63,10 @@ class Settings:
         given = {key: value for key, value in named.items() if value is not None}
         return given | parse_assignments(self.set)
 
-    def params(self, flags: dict[str, Any] | None = None) -> Params:
+    def params(self, flags: dict[str, Any] | None = None) -> "Params":
+        from tawny.base.params import Params
+        from tawny.base.validation import changed
+
         return changed(Params(), self.changes(flags))
 
 

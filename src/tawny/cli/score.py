@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 from typing import Any, Literal
 
-from tawny.base.params import Scheme
+from tawny.base.choices import Scheme
 from tawny.cli.options import NO_SETTINGS, Json, Output, Settings, check_output, emit, printable
 
 

@@ -4,11 +4,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from tawny.base.choices import Decoder, OutputFormat, Scheme
 from tawny.base.errors import TawnyError
-from tawny.base.params import Decoder, Scheme
-from tawny.base.validation import changed
 from tawny.cli import options
-from tawny.cli.options import NO_SETTINGS, Output, OutputFormat, Scheduler, Settings, Threads
+from tawny.cli.options import NO_SETTINGS, Output, Scheduler, Settings, Threads
 
 _FORMATS: dict[str, OutputFormat] = {".html": "html", ".conll": "conll", ".sgml": "muc"}
 
@@ -41,6 +40,7 @@ def tag(
         nbest: Also give each sentence's n best readings, in JSONL. This uses the beam.
     """
     options.use_threads(threads)
+    from tawny.base.validation import changed
     from tawny.features.columns import columns_read
     from tawny.formats.inputs import Inputs, may_stall
     from tawny.tagging.bulk import Job, tag_batches

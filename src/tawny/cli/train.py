@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from tawny.base.choices import ModelKind, Scheme
 from tawny.base.console import log
-from tawny.base.params import ModelKind, Scheme
 from tawny.cli.options import NO_SETTINGS, Settings, Threads, check_output, use_threads
 
 

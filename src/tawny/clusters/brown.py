@@ -4,6 +4,8 @@ The C commonest words start as clusters. Each further word is admitted as a clus
 the cheapest pair among the C + 1 is merged. Bigrams with a word not yet admitted are left out.
 """
 
+from contextlib import nullcontext
+from functools import partial
 from math import log
 from typing import NamedTuple
 
@@ -13,19 +15,14 @@ import polars as pl
 from tawny.base.arrays import Floats, Ints
 from tawny.base.console import progress
 from tawny.base.errors import TawnyError
-from tawny.base.jit import kernel, leaf_kernel
+from tawny.base.handover import helped_by
+from tawny.base.jit import leaf_kernel
 from tawny.base.params import ClusterParams
+from tawny.base.threads import thread_count
 from tawny.clusters.counts import Counts
-from tawny.clusters.estimates import row_bounds
-from tawny.clusters.losses import Table, empty_table, fold, set_cell
-from tawny.clusters.search import (
-    Bounds,
-    allow_for_merge,
-    cheapest_pair,
-    cheapest_partner,
-    empty_bounds,
-    enter,
-)
+from tawny.clusters.losses import Table, fold, set_cell
+from tawny.clusters.search import Bounds, allow_for_merge, cheapest_partner, enter
+from tawny.clusters.team import Team, bound_row, new_team, search_pairs, serve
 from tawny.clusters.tree import Tree
 
 MAX_TOKENS = 2**32 - 1  # Cells are 32 bits wide.
@@ -53,14 +50,14 @@ class Forest(NamedTuple):
     word_in_slot: Ints  # [S]
 
 
-def cluster(counts: Counts, params: ClusterParams) -> Tree:
+def cluster(counts: Counts, params: ClusterParams, threads: int = 0) -> Tree:
     if counts.words["count"].sum() > MAX_TOKENS:
         raise TawnyError(f"cannot cluster more than {MAX_TOKENS:,} tokens at once")
     words = counts.words.filter(pl.col("count") >= params.min_count)
     size = len(words)
     clusters = min(params.clusters, size)
     text = _text(words["count"].to_numpy(writable=True), counts.bigrams)
-    table, bounds = empty_table(clusters + 1), empty_bounds(clusters + 1)
+    team = new_team(clusters + 1)
     forest = Forest(
         parent=np.full(size, -1),
         step=np.full(size, -1),
@@ -69,12 +66,15 @@ def cluster(counts: Counts, params: ClusterParams) -> Tree:
         slot_of_word=np.zeros(size, np.int64),
         word_in_slot=np.zeros(clusters + 1, np.int64),
     )
-    with progress(f"Clustering {size:,} words", size) as advance:
+    helper = (
+        helped_by(partial(serve, team), team.state) if thread_count(threads) > 1 else nullcontext()
+    )
+    with helper, progress(f"Clustering {size:,} words", size) as advance:
         for first in range(0, size, STEPS_PER_CALL):
             stop = min(first + STEPS_PER_CALL, size)
-            _admit_words(text, table, bounds, forest, first, stop)
+            _admit_words(text, team, forest, first, stop)
             advance(stop - first)
-        _merge_remaining(table, bounds, forest, size - clusters)
+        _merge_remaining(team, forest, size - clusters)
     merges = pl.DataFrame({"parent": forest.parent, "step": forest.step, "loss": forest.loss})
     return Tree(words.hstack(merges), clusters)
 
@@ -96,9 +96,13 @@ def _slot(forest: Forest, word: int) -> int:
     return forest.slot_of_word[word]
 
 
-@kernel
+@leaf_kernel
 def _admit(text: Text, table: Table, forest: Forest, word: int) -> int:
-    slot = np.argmin(table.size)
+    # The first words go to the two halves in turn, so that the shards have equal work.
+    slots = len(table.size)
+    slot = word // 2 + word % 2 * ((slots + 1) // 2) if word < slots else 0
+    while table.size[slot]:
+        slot += 1
     forest.slot_of_word[word], forest.word_in_slot[slot] = slot, word
     table.size[slot] = text.occurrences[word]
     table.log_size[slot] = log(text.occurrences[word])
@@ -122,20 +126,18 @@ def _merge(
     fold(table, s, t)
 
 
-@kernel
-def _admit_words(
-    text: Text, table: Table, bounds: Bounds, forest: Forest, first: int, stop: int
-) -> None:
+@leaf_kernel
+def _admit_words(text: Text, team: Team, forest: Forest, first: int, stop: int) -> None:
+    table, bounds, losses = team.table, team.bounds, team.row.bounds
     clusters = len(table.size) - 1
-    losses = np.empty(clusters + 1)
     for word in range(first, stop):
         newcomer = _admit(text, table, forest, word)
-        row_bounds(table, newcomer, losses)
+        bound_row(team, newcomer)
         if word < clusters:
             enter(bounds, newcomer, losses)
             continue
         partner, loss = cheapest_partner(table, newcomer, losses)
-        s, t, loss = cheapest_pair(table, bounds, loss)
+        s, t, loss = search_pairs(team, loss)
         if s < 0:
             # Nearly always the newcomer is absorbed at once, and never enters the search.
             s, t = newcomer, partner
@@ -145,7 +147,10 @@ def _admit_words(
 
 
 @leaf_kernel
-def _merge_remaining(table: Table, bounds: Bounds, forest: Forest, first_step: int) -> None:
+def _merge_remaining(team: Team, forest: Forest, first_step: int) -> None:
+    loss = 0.0
     for step in range(first_step, len(forest.parent) - 1):
-        s, t, loss = cheapest_pair(table, bounds, np.inf)
-        _merge(table, bounds, forest, s, t, loss, step)
+        s = t = -1
+        while s < 0:  # A loss to beat that is near the last one spares most of the pairs.
+            s, t, loss = search_pairs(team, 1.02 * max(loss, 0.0) + 0.1)
+        _merge(team.table, team.bounds, forest, s, t, loss, step)

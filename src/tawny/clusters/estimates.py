@@ -4,18 +4,20 @@ A bound is the estimate less a margin well above its rounding error. Bounds only
 losses are worth computing, so they never decide a merge.
 """
 
+from math import log
+from typing import NamedTuple
+
 import numpy as np
 
-from tawny.base.arrays import Floats
-from tawny.base.jit import leaf_kernel
-from tawny.base.simd import dot_rows
-from tawny.clusters.losses import Table, f, loss_from
+from tawny.base.arrays import Floats, Ints
+from tawny.base.jit import leaf_kernel, loose_kernel, small_kernel
+from tawny.clusters.losses import Table, loss_from
 
 _EPSILON = 2.0**-24
 _ROOT_HALF = 0x3F3504F3  # as the bits of a float32
 
 
-@leaf_kernel
+@small_kernel
 def rough_f(x: np.float32) -> np.float32:
     """x log x, to within 8 epsilons of itself.
 
@@ -32,33 +34,63 @@ def rough_f(x: np.float32) -> np.float32:
 
 
 @leaf_kernel
-def pair_bound(table: Table, s: int, t: int, scratch: Floats) -> float:
-    """A lower bound on loss(s,t), in O(S). `scratch` is float32 [2, padded S]; row 1 is ones."""
-    cells, slots = table.cells, len(table.size)
-    for u in range(slots):
-        row = np.float32(cells[0, s, u]) + np.float32(cells[0, t, u])
-        column = np.float32(cells[1, s, u]) + np.float32(cells[1, t, u])
-        scratch[0, u] = rough_f(row) + rough_f(column)
-    # Each of the eight lanes adds up an eighth of the terms, and rounds each time.
-    most = dot_rows(scratch, 0, scratch, 1) * (1 + (slots / 8 + 20) * _EPSILON)
-    return loss_from(table, s, t, most - table.f_sum[s] - table.f_sum[t])
+def pair_bound(table: Table, s: int, t: int) -> float:
+    """A lower bound on loss(s,t), from g(x, y) <= 2 log 2 sqrt(x y).
+
+    That is close where x and y are alike, as they are in the pairs that could be the cheapest.
+    """
+    # In whatever order the terms are added, each sum rounds once.
+    most = _dot(table.roots[s], table.roots[t]) * (1 + (table.roots.shape[1] + 20) * _EPSILON)
+    return loss_from(table, s, t, 2 * log(2) * most)
+
+
+@loose_kernel
+def _dot(first: Ints, second: Ints) -> np.float32:
+    total = np.float32(0)
+    for k in range(len(first)):
+        total += np.uint32(first[k] << 16).view(np.float32) * np.uint32(second[k] << 16).view(
+            np.float32
+        )
+    return total
+
+
+class Row(NamedTuple):
+    """Bounds on one slot's losses, and the logarithms that the next slot will mostly need again."""
+
+    bounds: Floats  # [S]
+    joint_size: Floats  # [S]
+    log_joint_size: Floats  # [S]
+
+
+def empty_row(slots: int) -> Row:
+    return Row(np.zeros(slots), np.zeros(slots), np.zeros(slots))
 
 
 @leaf_kernel
-def row_bounds(table: Table, s: int, bounds: Floats) -> None:
-    """Set bounds[t] to a lower bound on loss(s,t) for every t, in O(kS) for k neighbours."""
-    cells, slots, alone = table.cells, len(bounds), 0.0
-    bounds[:] = 0.0
+def row_bounds(table: Table, s: int, row: Row, first: int, stop: int) -> None:
+    """Set lower bounds on loss(s,t) for t from `first` to `stop`, in O(kS) for k neighbours."""
+    (cells, _, size, log_size, mass, f_sum, _), (bounds, joint, log_joint) = table, row
+    bounds[first:stop] = -f_sum[s]
     for side in range(2):
-        for u in range(slots):
-            if cells[side, s, u]:
-                count = np.float32(cells[side, s, u])
-                alone += f(table.f_table, cells[side, s, u])
-                for t in range(slots):
-                    other = np.float32(cells[1 - side, u, t])
-                    most = rough_f(count + other) * np.float32(1 + 32 * _EPSILON)
-                    bounds[t] += most - rough_f(other)
-    for t in range(slots):
-        bounds[t] = (
-            loss_from(table, s, t, bounds[t] - alone) if t != s and table.size[t] else np.inf
-        )
+        own = cells[side, s]
+        for u in range(len(size)):
+            if own[u]:
+                _add_gains(bounds[first:stop], cells[1 - side, u, first:stop], np.float32(own[u]))
+    for t in range(max(first, 0), stop):  # With `max`, the compiler sees no negative index.
+        if joint[t] != size[s] + size[t]:
+            joint[t], log_joint[t] = size[s] + size[t], log(size[s] + size[t])
+        if t == s or not size[t]:
+            bounds[t] = np.inf
+        elif cells[0, s, s] or cells[0, s, t] or cells[1, s, t]:
+            bounds[t] = loss_from(table, s, t, bounds[t])
+        else:
+            spread = mass[s] * (log_joint[t] - log_size[s]) + mass[t] * (log_joint[t] - log_size[t])
+            bounds[t] = spread - bounds[t]
+
+
+@leaf_kernel
+def _add_gains(gains: Floats, others: Ints, count: np.float32) -> None:
+    """gains += at least f(count + others) - f(others)"""
+    for t in range(len(gains)):
+        other = np.float32(others[t])
+        gains[t] += rough_f(count + other) * np.float32(1 + 32 * _EPSILON) - rough_f(other)

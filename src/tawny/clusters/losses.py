@@ -10,13 +10,13 @@ likelihood lost by merging s and t, times the length of the text, is
 where N counts bigrams between clusters, n counts unigrams, and m[s] sums row s and column s of N.
 """
 
-from math import log
+from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from tawny.base.arrays import Floats, Ints
-from tawny.base.jit import leaf_kernel
+from tawny.base.jit import leaf_kernel, small_kernel
 
 TABULATED = 2**16
 
@@ -25,6 +25,7 @@ class Table(NamedTuple):
     """Counts for S slots. A slot holds a cluster, or is empty and all zero."""
 
     cells: Ints  # [2, S, S]: N and its transpose, so that rows and columns are both contiguous
+    roots: Ints  # [S, 2S and some zeros]: the `_short_root`s of each row of N, and of its column
     size: Floats  # [S]: n
     log_size: Floats  # [S]
     mass: Floats  # [S]: m
@@ -36,6 +37,7 @@ def empty_table(slots: int) -> Table:
     x = np.arange(TABULATED, dtype=np.float64)
     return Table(
         cells=np.zeros((2, slots, slots), np.uint32),
+        roots=np.zeros((slots, -(-slots // 32) * 64), np.uint16),
         size=np.zeros(slots),
         log_size=np.zeros(slots),
         mass=np.zeros(slots),
@@ -44,13 +46,13 @@ def empty_table(slots: int) -> Table:
     )
 
 
-@leaf_kernel
+@small_kernel
 def f(f_table: Floats, count: int) -> float:
     x = np.uint64(count)
     return f_table[x] if x < np.uint64(TABULATED) else x * log(x)
 
 
-@leaf_kernel
+@small_kernel
 def g(f_table: Floats, x: int, y: int) -> float:
     return f(f_table, x + y) - f(f_table, x) - f(f_table, y)
 
@@ -90,11 +92,18 @@ def add_loss_shares(table: Table, s: int, t: int, shares: Floats) -> None:
             shares[u] += x * spread_s + y * spread_t - (g(f_table, x, y) if x else 0.0)
 
 
-@leaf_kernel
+@small_kernel
+def _short_root(count: int) -> np.uint16:
+    """The upper half of a float32, rounded up. Bounds wait on memory, so this halves their time."""
+    return np.uint16((np.float32(sqrt(count)).view(np.uint32) + 0xFFFF) >> 16)
+
+
+@small_kernel
 def set_cell(table: Table, s: int, t: int, count: int) -> None:
     """Set N[s,t], with the sums that depend on it."""
     before = table.cells[0, s, t]
     table.cells[0, s, t] = table.cells[1, t, s] = count
+    table.roots[s, t] = table.roots[t, len(table.size) + s] = _short_root(count)
     f_change = f(table.f_table, count) - f(table.f_table, before)
     for slot in (s, t):
         table.mass[slot] += float(count) - float(before)

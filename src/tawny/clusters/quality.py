@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 
+from tawny.base.arrays import Ints
+from tawny.base.hashing import groups_of
 from tawny.clusters.counts import Counts
 
 
@@ -18,22 +20,21 @@ def quality(counts: Counts, paths: pl.DataFrame) -> dict[str, float]:
         how="left",
         maintain_order="left",
     )["cluster"]
-    bigrams = counts.bigrams.with_columns(
-        left_cluster=classes.gather(counts.bigrams["left"]),
-        right_cluster=classes.gather(counts.bigrams["right"]),
-    ).drop_nulls()
+    cluster = classes.fill_null(0).to_numpy().astype(np.int64)  # Ranks start at 1.
+    left, word, count = (counts.bigrams[name].to_numpy() for name in ("left", "right", "count"))
+    kept = (cluster[left] > 0) & (cluster[word] > 0)
+    left, word, count = cluster[left[kept]], word[kept], count[kept]
 
-    def entropy(*columns: str) -> float:
-        totals = bigrams.group_by(columns).agg(pl.sum("count"))["count"].sort().to_numpy()
-        shares = totals / totals.sum()
+    def entropy(values: Ints) -> float:
+        totals = np.bincount(values, count)
+        shares = np.sort(totals[totals > 0]) / totals.sum()
         return float(-(shares * np.log2(shares)).sum())
 
-    ami = entropy("left_cluster") + entropy("right_cluster")
-    ami -= entropy("left_cluster", "right_cluster")
+    ami = entropy(left) + entropy(cluster[word]) - entropy(groups_of(left, cluster[word]).codes)
     return {
         "tokens": int(counts.words["count"].sum()),
         "words": len(paths),
         "clusters": paths["bits"].n_unique(),
         "ami": round(ami, 5),
-        "log_likelihood": round(ami - entropy("right"), 5),
+        "log_likelihood": round(ami - entropy(word), 5),
     }

@@ -17,55 +17,93 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Floats
-from tawny.base.jit import leaf_kernel
-from tawny.base.simd import padded
+from tawny.base.jit import leaf_kernel, small_kernel
 from tawny.clusters.estimates import pair_bound
 from tawny.clusters.losses import Table, add_loss_shares, pair_loss
 
 # Losses this close are a tie. Without it, rounding would have tied pairs computed over and over.
 TIE = 1e-9
+_BLOCK = np.uint64(16)  # comparisons made at once
 
 
 class Bounds(NamedTuple):
-    """loss(s,t) >= stored[s,t] - drift[s] - drift[t], and stored[s,t] >= floor[s] + floor[t]."""
+    """loss(s,t) >= stored[s,t] - drift[s] - drift[t], and stored[s,t] >= floor[s] + floor[t].
+
+    The slots make two halves. Shard 0 has the pairs within a half, and shard 1 those across.
+    """
 
     stored: Floats  # [S, S], symmetric; infinite on the diagonal
     drift: Floats  # [S]; minus infinity takes a slot out of the search
-    floor: Floats  # [S]
-    scratch: Floats  # for `pair_bound`
+    floors: Floats  # [2, S]: a `floor` for each shard's pairs
 
 
 def empty_bounds(slots: int) -> Bounds:
-    scratch = np.zeros((2, padded(slots)), np.float32)
-    scratch[1] = 1
-    return Bounds(
-        np.full((slots, slots), np.inf), np.full(slots, -np.inf), np.zeros(slots), scratch
-    )
+    return Bounds(np.full((slots, slots), np.inf), np.full(slots, -np.inf), np.zeros((2, slots)))
 
 
 @leaf_kernel
-def _reset_floor(bounds: Bounds, s: int) -> None:
+def half(slots: int, which: int) -> tuple[int, int]:
+    return ((slots + 1) // 2, slots) if which else (0, (slots + 1) // 2)
+
+
+@small_kernel
+def _partners(bounds: Bounds, s: int, shard: int) -> tuple[int, int]:
+    slots = len(bounds.drift)
+    return half(slots, shard ^ int(s >= (slots + 1) // 2))
+
+
+@small_kernel
+def _lowest(stored: Floats, drift: Floats) -> float:
+    """min(stored - drift), taken over integers in the same order, since only that vectorises."""
+    lowest = _in_order(np.float64(np.inf).view(np.int64))
+    for t in range(len(stored)):
+        lowest = min(lowest, _in_order(np.float64(stored[t] - drift[t]).view(np.int64)))
+    return np.int64(_in_order(lowest)).view(np.float64)
+
+
+@small_kernel
+def _in_order(bits: np.int64) -> np.int64:
+    return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
+
+
+@small_kernel
+def _first_below(stored: Floats, drift: Floats, start: int, limit: float) -> int:
+    """The first t from `start` on with stored[t] - drift[t] < limit, or the length."""
+    t = np.uint64(start)
+    while t + _BLOCK <= len(stored):
+        below = False
+        for k in range(_BLOCK):
+            below |= stored[t + k] - drift[t + k] < limit
+        if below:
+            break
+        t += _BLOCK
+    while t < len(stored) and stored[t] - drift[t] >= limit:
+        t += np.uint64(1)
+    return np.int64(t)  # type: ignore[return-value]
+
+
+@small_kernel
+def _reset_floor(bounds: Bounds, s: int, shard: int) -> None:
     """Give s half of its row's lowest bound, and lower the other floors where they must yield."""
-    stored, drift, floor, _ = bounds
-    lowest = np.inf
-    for t in range(len(drift)):
-        lowest = min(lowest, stored[s, t] - drift[t])
-    if lowest == np.inf:
+    first, stop = _partners(bounds, s, shard)
+    floor, stored = bounds.floors[shard, first:stop], bounds.stored[s, first:stop]
+    own = (_lowest(stored, bounds.drift[first:stop]) + bounds.drift[s]) / 2
+    if own == np.inf:
         return
-    own = (lowest + drift[s]) / 2
-    for t in range(len(drift)):
-        floor[t] = min(floor[t], stored[s, t] - own)
-    floor[s] = own
+    for t in range(len(floor)):
+        floor[t] = floor[t] if floor[t] < stored[t] - own else stored[t] - own
+    bounds.floors[shard, s] = own
 
 
 @leaf_kernel
 def enter(bounds: Bounds, s: int, losses: Floats) -> None:
     """Bring slot s into the search, with lower bounds on its losses [S]."""
-    bounds.drift[s] = 0.0
+    stored, drift, _ = bounds
+    drift[s] = 0.0
     for t in range(len(losses)):
-        known = losses[t] + bounds.drift[t] if losses[t] < np.inf else np.inf
-        bounds.stored[s, t] = bounds.stored[t, s] = known
-    _reset_floor(bounds, s)
+        stored[s, t] = stored[t, s] = losses[t] + drift[t] if losses[t] < np.inf else np.inf
+    for shard in range(2):
+        _reset_floor(bounds, s, shard)
 
 
 @leaf_kernel
@@ -94,20 +132,26 @@ def cheapest_partner(table: Table, s: int, row: Floats) -> tuple[int, float]:
 
 
 @leaf_kernel
-def cheapest_pair(table: Table, bounds: Bounds, to_beat: float) -> tuple[int, int, float]:
-    """The cheapest pair in the search with its loss, or (-1, -1, to_beat) if none is cheaper."""
-    stored, drift, floor, _ = bounds
+def cheapest_pair(
+    table: Table, bounds: Bounds, shard: int, to_beat: float
+) -> tuple[int, int, float]:
+    """A shard's cheapest pair with its loss, or (-1, -1, to_beat) if none is cheaper."""
+    stored, drift, floor = bounds.stored, bounds.drift, bounds.floors[shard]
     best_s, best_t, best = -1, -1, to_beat
     for s in range(len(drift)):
         if 2 * (floor[s] - drift[s]) >= best - TIE:
             continue
-        for t in range(len(drift)):
-            if stored[s, t] - drift[s] - drift[t] < best - TIE:
-                loss = pair_bound(table, s, t, bounds.scratch)
-                if loss < best - TIE:
-                    loss = pair_loss(table, s, t)
-                stored[s, t] = stored[t, s] = loss + drift[s] + drift[t]
-                if loss < best - TIE:
-                    best_s, best_t, best = s, t, loss
-        _reset_floor(bounds, s)
+        first, stop = _partners(bounds, s, shard)
+        row, drifts = stored[s, first:stop], drift[first:stop]
+        k = _first_below(row, drifts, 0, best - TIE + drift[s])
+        while k < len(row):
+            t = first + k
+            loss = pair_bound(table, s, t)
+            if loss < best - TIE:
+                loss = pair_loss(table, s, t)
+            stored[s, t] = stored[t, s] = loss + drift[s] + drift[t]
+            if loss < best - TIE:
+                best_s, best_t, best = s, t, loss
+            k = _first_below(row, drifts, k + 1, best - TIE + drift[s])
+        _reset_floor(bounds, s, shard)
     return best_s, best_t, best

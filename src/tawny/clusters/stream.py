@@ -14,7 +14,7 @@ from tawny.base.strings import Coded
 from tawny.base.workers import on_workers
 from tawny.corpus.tokenizer import plain, split_words, token_pattern
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**21
 MAX_UNBROKEN_CHARACTERS = 50_000_000
 
 _BLANKS = " \t\n\r\f\v"

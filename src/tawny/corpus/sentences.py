@@ -6,20 +6,24 @@ from itertools import pairwise
 
 import sentencex
 
-_PARAGRAPH_BREAK = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|[\f\u2029]")
+# Each pattern starts with a set of characters, which Python finds far faster than anything else.
+_PARAGRAPH_BREAK = re.compile(r"[\r\n\f\u2029](?:(?<![\r\n])|(?:(?<=\r)\n)?+[^\S\r\n]*[\r\n])")
 # sentencex never splits between a pair of quotes, so it is not shown them. The opening ones are
 # then given back to the sentence that they start.
-_QUOTES = re.compile(r"""(?<=[.!?。！？])["'”’»)\]」』]+|["”»`]|''""")
-_OPENERS = re.compile(r"""(?<!\S)["'`“‘«(\[]+""")
+_CLOSER = r"""["'”’»)\]」』]"""
+_QUOTES = re.compile(
+    rf"""["'”’»)\]」』`](?:(?<=[.!?。！？]{_CLOSER}){_CLOSER}*|(?<=["”»`])|(?<=')')"""
+)
+_OPENERS = re.compile(r"""["'`“‘«(\[](?<!\S.)["'`“‘«(\[]*""")
 _BEFORE_SPEAKER = re.compile(r"""[?!]["'”’»]+\s+(?=[a-z])""")  # "Why?" she asked
 # sentencex is slower than linear on a text with many brackets, so it is given this much at a time.
 _WINDOW = 20_000
-_LINE_ENDS = str.maketrans("\r\n", "  ")
 
 
 def sentence_starts(text: str, language: str) -> list[int]:
     """Character offsets, ascending. A blank line ends a sentence; a single line end does not."""
-    visible = _QUOTES.sub(lambda quotes: " " * len(quotes[0]), text).translate(_LINE_ENDS)
+    visible = _QUOTES.sub(lambda quotes: " " * len(quotes[0]), text)
+    visible = visible.replace("\r", " ").replace("\n", " ")
     paragraphs = [0, *(gap.end() for gap in _PARAGRAPH_BREAK.finditer(text))]
     starts = [
         start + offset

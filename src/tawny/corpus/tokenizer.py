@@ -58,7 +58,7 @@ def has_token(text: str) -> bool:
 def split_words(text: str, pattern: str) -> Coded:
     """The matches of a pattern that never crosses white space."""
     runs, codes = distinct(_runs(pl.Series([text])).explode())
-    parts = runs.str.extract_all(pattern)
+    parts = _matches(runs, pattern)
     names, name_of_part = distinct(parts.explode().drop_nulls())
     return Coded(names, name_of_part[_parts_of(parts, codes)[0]])
 
@@ -70,7 +70,7 @@ def tokenize(texts: pl.Series, params: TextParams) -> pl.DataFrame:
     source = np.repeat(np.arange(len(texts)), split.list.len().to_numpy())
     run_starts = _starts(_lengths(runs)[codes] + 1, source)
     # Each match takes the blanks before it along, so that lengths add up to offsets.
-    parts = runs.str.extract_all(rf"[{_BLANK}]*(?:{token_pattern(params)})")
+    parts = _matches(runs, rf"[{_BLANK}]*(?:{token_pattern(params)})")
     padded = parts.explode().drop_nulls()
     words = padded.str.replace(rf"^[{_BLANK}]+", "")
     run_of_part = np.repeat(np.arange(len(runs)), parts.list.len().to_numpy())
@@ -84,6 +84,15 @@ def tokenize(texts: pl.Series, params: TextParams) -> pl.DataFrame:
 def _runs(texts: pl.Series) -> pl.Series:
     """What stands between spaces. The pattern is slow, so it is run on the distinct runs alone."""
     return texts.str.replace_all("\n", " ", literal=True).str.split(" ")
+
+
+def _matches(runs: pl.Series, pattern: str) -> pl.Series:
+    """`extract_all`. polars builds its automaton on each call, which is quick for ASCII alone."""
+    narrow = re.sub(r"\\p\{\w+\}", r"[\g<0>&&[:ascii:]]", pattern)
+    found, others = runs.str.extract_all(narrow), runs.str.len_bytes() != runs.str.len_chars()
+    if others.any():
+        found = runs.set(~others, "").str.extract_all(pattern).zip_with(others, found)
+    return found
 
 
 def _parts_of(parts: pl.Series, codes: Ints) -> tuple[Ints, Ints]:
@@ -105,4 +114,9 @@ def _starts(lengths: Ints, owners: Ints) -> Ints:
 
 def plain(words: pl.Series) -> pl.Series:
     """Words as features and counts see them: composed accents, straight quotes, ASCII dashes."""
-    return words.str.normalize("NFC").str.replace_many(_PLAIN_FORMS)
+    odd = words.str.contains(r"[^\x00-\x7f]|``|''").arg_true()
+    if odd.is_empty():
+        return words
+    return words.clone().scatter(
+        odd, words[odd].str.normalize("NFC").str.replace_many(_PLAIN_FORMS)
+    )

@@ -9,7 +9,7 @@ from math import exp
 import numpy as np
 
 from tawny.base.arrays import Bools, Floats, Ints
-from tawny.base.jit import kernel, leaf_kernel
+from tawny.base.jit import kernel, small_kernel
 from tawny.decoding.lattice import Lattice, older, sentence
 from tawny.decoding.logspace import log_messages, step_forward
 from tawny.decoding.scaled import Moves, can_scale, prepare_moves, scaled_messages
@@ -40,7 +40,7 @@ def span_probabilities(
     return probabilities
 
 
-@leaf_kernel
+@small_kernel
 def _permitted(span: Ints, t: int, i: int, j: int, type_of_tag: Ints, joins: Bools) -> bool:
     if t == span[1]:
         return not joins[i, j]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Floats, Ints
-from tawny.base.jit import kernel, leaf_kernel
+from tawny.base.jit import kernel, leaf_kernel, small_kernel
 
 
 class Lattice(NamedTuple):
@@ -30,10 +30,34 @@ def sentence(lattice: Lattice, first: int, stop: int) -> Lattice:
     return Lattice(scores[first:stop], transitions, tags, normalised)
 
 
-@leaf_kernel
+@small_kernel
 def older(lattice: Lattice, i: int) -> int:
     """What the context keeps of the previous tag i after one more step."""
     return i if len(lattice.transitions) > 1 else 0
+
+
+class Live(NamedTuple):
+    """Room for a list of contexts: each one's row g * W + i, and its value."""
+
+    rows: Ints
+    values: Floats
+
+
+@kernel
+def room_for_contexts(lattice: Lattice) -> Live:
+    return Live(np.empty(lattice.tags + 2, np.int32), np.empty(lattice.tags + 2))
+
+
+@small_kernel
+def live_contexts(lattice: Lattice, table: Floats, t: int, h: int, floor: float, live: Live) -> int:
+    """List the contexts with older(i) = h whose table[t * G + g, i] is above the floor."""
+    (groups, width, _), count = lattice.transitions.shape, np.uint64(0)
+    for k in range(lattice.tags + 1):
+        g, i = (0, k) if groups == 1 else (k, h)
+        value = table[np.uint64(t * groups + g), np.uint64(i)]
+        live.rows[count], live.values[count] = g * width + i, value
+        count += np.uint64(value > floor)
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @leaf_kernel
@@ -71,7 +95,7 @@ def choice_scores(lattice: Lattice, t: int, g: int, i: int, out: Floats) -> None
             out[j] += lattice.transitions[older(lattice, i), j, lattice.tags]
 
 
-@leaf_kernel
+@small_kernel
 def _raw_score(lattice: Lattice, t: int, g: int, i: int, j: int) -> float:
     scores, score = lattice.scores, lattice.transitions[g, i, j]
     if t < len(scores):
@@ -94,7 +118,7 @@ def path_score(lattice: Lattice, path: Ints, first: int, stop: int, buffer: Floa
     return total
 
 
-@leaf_kernel
+@small_kernel
 def count_move(
     score_counts: Floats,
     transition_counts: Floats,

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Floats
-from tawny.base.jit import kernel, leaf_kernel
-from tawny.base.simd import add_row, dot_rows
-from tawny.decoding.lattice import Lattice, older
+from tawny.base.jit import kernel, leaf_kernel, small_kernel
+from tawny.base.simd import add_row, add_rows, dot_rows
+from tawny.decoding.lattice import Lattice, Live, live_contexts, older, room_for_contexts
 
 # Any context leads to any other within four steps. So if scores and transitions together span no
 # more than this, no live entry falls below exp(-5 * 120), and a float64 holds it.
@@ -33,7 +33,7 @@ class Moves(NamedTuple):
 
 class Scaled(NamedTuple):
     alpha: Floats  # [(n + 2) * G, W]
-    beta: Floats  # [(n + 2) * G, W]; filled where alpha is not zero
+    beta: Floats  # [(n + 2) * G, W]; filled where alpha is above the floor
     emit: Floats  # [n + 1, W]
     log_partition: float
 
@@ -83,9 +83,12 @@ def scaled_messages(lattice: Lattice, moves: Moves) -> Scaled:
     """Run both passes on one sentence, and add to the moves' flow."""
     length, (groups, width, _) = len(lattice.scores), lattice.transitions.shape
     alpha, emit = np.zeros(((length + 2) * groups, width)), np.zeros((length + 1, width))
-    log_partition = _forward(lattice, moves, alpha, emit)
+    live = room_for_contexts(lattice)
+    log_partition = _forward(lattice, moves, alpha, emit, live)
     beta = np.zeros_like(alpha)
-    _backward(lattice, moves, Scaled(alpha, beta, emit, log_partition), np.empty((groups, width)))
+    _backward(
+        lattice, moves, Scaled(alpha, beta, emit, log_partition), np.empty((groups, width)), live
+    )
     return Scaled(alpha, beta, emit, log_partition)
 
 
@@ -110,7 +113,7 @@ def _emissions(lattice: Lattice, emit: Floats) -> float:
     return tops
 
 
-@leaf_kernel
+@small_kernel
 def quick_exp(x: float) -> float:
     """exp(x) to 11 digits, for |x| < 700. It vectorises, where a call to the C library does not."""
     # Adding 1.5 * 2^52 rounds to a whole number n, and leaves that in the lowest bits.
@@ -122,20 +125,16 @@ def quick_exp(x: float) -> float:
 
 
 @leaf_kernel
-def _forward(lattice: Lattice, moves: Moves, alpha: Floats, emit: Floats) -> float:
+def _forward(lattice: Lattice, moves: Moves, alpha: Floats, emit: Floats, live: Live) -> float:
     edge, length, (groups, width, _) = lattice.tags, len(lattice.scores), lattice.transitions.shape
     alpha[older(lattice, edge), edge] = 1.0
     log_partition, product = _emissions(lattice, emit) + (length + 1) * moves.highest, 1.0
     for t in range(length + 1):
         floor = moves.floor if t < length else 0.0  # or the last step might have no path left
-        now, then = t * groups, (t + 1) * groups
-        for g in range(groups):
-            for i in range(edge + 1):
-                if alpha[now + g, i] > floor:
-                    row = then + older(lattice, i)
-                    add_row(alpha, row, moves.weights, g * width + i, alpha[now + g, i])
-                else:
-                    alpha[now + g, i] = 0.0
+        then = (t + 1) * groups
+        for h in range(groups):
+            count = live_contexts(lattice, alpha, t, h, floor, live)
+            add_rows(alpha, then + h, moves.weights, live.rows[:count], live.values[:count])
         total = 0.0
         for g in range(groups):
             total += dot_rows(alpha, then + g, emit, t)
@@ -152,9 +151,10 @@ def _forward(lattice: Lattice, moves: Moves, alpha: Floats, emit: Floats) -> flo
 
 
 @leaf_kernel
-def _backward(lattice: Lattice, moves: Moves, messages: Scaled, ahead: Floats) -> None:
+def _backward(lattice: Lattice, moves: Moves, messages: Scaled, ahead: Floats, live: Live) -> None:
     (alpha, beta, emit, _), edge = messages, lattice.tags
     length, (groups, width, _) = len(lattice.scores), lattice.transitions.shape
+    cells = beta.reshape(beta.size)
     for g in range(groups):
         beta[(length + 1) * groups + g, edge] = 1.0
     for t in range(length, -1, -1):
@@ -162,9 +162,8 @@ def _backward(lattice: Lattice, moves: Moves, messages: Scaled, ahead: Floats) -
         for g in range(groups):
             for j in range(width):
                 ahead[g, j] = emit[t, j] * beta[then + g, j]
-        for g in range(groups):
-            for i in range(edge + 1):
-                if alpha[now + g, i]:
-                    row, h = g * width + i, older(lattice, i)
-                    beta[now + g, i] = dot_rows(moves.weights, row, ahead, h)
-                    add_row(moves.flow, row, ahead, h, alpha[now + g, i])
+        for h in range(groups):
+            for n in range(live_contexts(lattice, alpha, t, h, moves.floor * (t < length), live)):
+                row = live.rows[n]
+                cells[now * width + row] = dot_rows(moves.weights, row, ahead, h)
+                add_row(moves.flow, row, ahead, h, live.values[n])

@@ -4,9 +4,17 @@ import numpy as np
 
 from tawny.base.arrays import Floats, Ints
 from tawny.base.jit import kernel, leaf_kernel
-from tawny.base.simd import max_row
+from tawny.base.simd import max_rows
 from tawny.decoding.history import History, add_history
-from tawny.decoding.lattice import Lattice, next_scores, older, sentence
+from tawny.decoding.lattice import (
+    Lattice,
+    Live,
+    live_contexts,
+    next_scores,
+    older,
+    room_for_contexts,
+    sentence,
+)
 
 
 @kernel
@@ -25,9 +33,9 @@ def viterbi(lattice: Lattice, sentence_offsets: Ints, history: History) -> Ints:
 def best_path(lattice: Lattice, path: Ints) -> None:
     """Fill one sentence's path: best[t+1, older(i), j] = max over (g, i) of best[t,g,i] + score."""
     groups, width, _ = lattice.transitions.shape
-    best, step = np.full(((len(path) + 2) * groups, width), -np.inf), np.full((1, width), -np.inf)
-    _forward(lattice, best, step)
-    _trace_back(lattice, best, step[0], path)
+    best, step = np.full(((len(path) + 2) * groups, width), -np.inf), np.empty(width)
+    _forward(lattice, best, step, room_for_contexts(lattice))
+    _trace_back(lattice, best, step, path)
 
 
 @leaf_kernel
@@ -37,21 +45,22 @@ def _is_plain(lattice: Lattice) -> bool:
 
 
 @leaf_kernel
-def _forward(lattice: Lattice, best: Floats, step: Floats) -> None:
+def _forward(lattice: Lattice, best: Floats, step: Floats, live: Live) -> None:
     (scores, transitions, edge, _), (groups, width, _) = lattice, lattice.transitions.shape
     moves, plain = transitions.reshape(groups * width, width), _is_plain(lattice)
     best[older(lattice, edge), edge] = 0.0
     for t in range(len(scores) + 1):
-        now, then = t * groups, (t + 1) * groups
-        for g in range(groups):
-            for i in range(edge + 1):
-                if best[now + g, i] == -np.inf:
-                    continue
-                if plain:
-                    max_row(best, then + older(lattice, i), moves, g * width + i, best[now + g, i])
-                else:
-                    next_scores(lattice, t, g, i, step[0])
-                    max_row(best, then + older(lattice, i), step, 0, best[now + g, i])
+        then = (t + 1) * groups
+        for h in range(groups):
+            count = live_contexts(lattice, best, t, h, -np.inf, live)
+            if plain:
+                max_rows(best, then + h, moves, live.rows[:count], live.values[:count])
+                continue
+            for n in range(count):
+                g, i = divmod(live.rows[n], width)
+                next_scores(lattice, t, g, i, step)
+                for j in range(edge + 1):
+                    best[then + h, j] = max(best[then + h, j], live.values[n] + step[j])
         if plain and t < len(scores):
             for row in range(then, then + groups):
                 for j in range(edge):

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 
 from tawny.base.arrays import offsets_of
+from tawny.base.choices import Scheme
 from tawny.base.errors import TawnyError
 from tawny.base.hashing import groups
-from tawny.base.params import Params, Scheme
+from tawny.base.params import Params
 from tawny.base.strings import distinct
 from tawny.corpus.building import from_tokens
 from tawny.corpus.schemes import Tagset

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from tawny.base.params import Format, ReadParams
+from tawny.base.choices import Format
+from tawny.base.params import ReadParams
 from tawny.formats.jsonl import looks_like_json
 from tawny.formats.layout import find_header, holds_tags, token_rows, usual_width
 from tawny.formats.muc import looks_like_muc

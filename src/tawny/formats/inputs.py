@@ -10,9 +10,10 @@ from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO, Literal
 
+from tawny.base.choices import Format
 from tawny.base.console import log
 from tawny.base.files import chunks, decode_file, decompressed, encoding_of_start, read_text
-from tawny.base.params import Format, Params
+from tawny.base.params import Params
 from tawny.corpus.building import Document, from_texts
 from tawny.corpus.tables import Corpus
 from tawny.formats.columns import read_rows

@@ -4,16 +4,19 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from json.encoder import encode_basestring as _quoted
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from tawny.base.arrays import offsets_of
 from tawny.base.errors import TawnyError, excerpt
 from tawny.base.params import Params
+from tawny.base.strings import per_type
 from tawny.corpus.building import Document, Span, from_texts, from_tokens
-from tawny.corpus.tables import Corpus, Note, concatenate, documents_with_spans
+from tawny.corpus.tables import Corpus, Note, concatenate
 from tawny.corpus.tokenizer import has_token
 from tawny.formats.tags import spans_of_tags
 
@@ -63,12 +66,26 @@ def read_jsonl(
 
 
 def write_jsonl(corpus: Corpus) -> Iterator[str]:
-    readings = _readings(corpus)
-    for number, (name, text, spans) in enumerate(documents_with_spans(corpus)):
-        record = {"id": name, "text": text, "entities": [_entity(span, text) for span in spans]}
+    # Written field by field, since json.dumps of a dictionary an entity costs more than tagging it.
+    spans, readings = corpus.locate(corpus.flat_spans), _readings(corpus)
+    cuts = spans["document"].to_numpy().searchsorted(np.arange(len(corpus.documents) + 1))
+    label = pl.lit(per_type(spans["label"], lambda x: pl.Series(map(_quoted, x), dtype=pl.String)))
+    sure = pl.format(', "confidence": {}', pl.col("confidence").round(4))
+    rows = spans.select(
+        pl.format('"start": {}, "end": {}, "label": {}', "start", "end", label).alias("opening"),
+        "start",
+        "end",
+        sure.alias("closing") if "confidence" in spans else pl.lit(""),
+    ).rows()
+    for number, (name, text) in enumerate(corpus.documents.select("id", "text").iter_rows()):
+        entities = ", ".join(
+            f'{{{opening}, "text": {_quoted(text[start:end])}{closing}}}'
+            for opening, start, end, closing in rows[cuts[number] : cuts[number + 1]]
+        )
+        fields = f'"id": {_quoted(name)}, "text": {_quoted(text)}, "entities": [{entities}]'
         if number in readings:
-            record["nbest"] = readings[number]
-        yield json.dumps(record, ensure_ascii=False) + "\n"
+            fields += f', "nbest": {json.dumps(readings[number], ensure_ascii=False)}'
+        yield f"{{{fields}}}\n"
 
 
 def _readings(corpus: Corpus) -> dict[int, list[dict[str, Any]]]:
@@ -100,8 +117,7 @@ def _readings(corpus: Corpus) -> dict[int, list[dict[str, Any]]]:
 
 def _entity(span: dict[str, Any], text: str) -> dict[str, Any]:
     entity = {key: span[key] for key in ("start", "end", "label")}
-    entity["text"] = text[span["start"] : span["end"]]
-    return entity | ({"confidence": round(span["confidence"], 4)} if "confidence" in span else {})
+    return entity | {"text": text[span["start"] : span["end"]]}
 
 
 def _records(text: str, source: Path | str, line: int) -> Iterator[tuple[int, Any]]:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import polars as pl
 
+from tawny.base.choices import Format
 from tawny.base.console import log
 from tawny.base.errors import TawnyError, excerpt
 from tawny.base.files import files_under, read_texts
-from tawny.base.params import Format, Params
+from tawny.base.params import Params
 from tawny.corpus.building import from_texts
 from tawny.corpus.tables import Corpus, Note, concatenate, span_table
 from tawny.formats.brat import read_brat

@@ -21,6 +21,7 @@ def stretches(
 ) -> Iterator[Stretch]:
     """The text that has arrived, up to the end of the last match of `divider`."""
     decoder = codecs.getincrementaldecoder(encoding or "utf-8-sig")()
+    to_last_divider = re.compile(f"(?s:.*)(?:{divider.pattern})")
     held: list[str] = []
     line = 1
     for block in chain(blocks, [b""]):
@@ -30,7 +31,7 @@ def stretches(
             raise undecodable(error, source, line - 1 + "".join(held).count("\n")) from None
         if "\0" in text:
             raise TawnyError(f"{source}: this is a binary file, or UTF-16 that was not named")
-        cut = max((found.end() for found in divider.finditer(text)), default=0)
+        cut = found.end() if (found := to_last_divider.match(text)) else 0
         if cut or not block:
             stretch, held = "".join([*held, text[:cut]]), []
             if stretch:

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from tawny.base.arrays import Ints
+from tawny.base.choices import Scheme
 from tawny.base.errors import TawnyError, excerpt
-from tawny.base.params import Params, Scheme
+from tawny.base.params import Params
 from tawny.base.strings import distinct
 from tawny.corpus.schemes import Tagset, read_spans
 from tawny.corpus.tables import Note

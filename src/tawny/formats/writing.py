@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Literal
 
-from tawny.base.params import Scheme
+from tawny.base.choices import OutputFormat, Scheme
 from tawny.corpus.tables import Corpus
 from tawny.formats.columns import write_columns
 from tawny.formats.highlighted import PAGE_END, PAGE_START, write_highlighted
 from tawny.formats.jsonl import write_jsonl
 from tawny.formats.muc import write_muc
-
-OutputFormat = Literal["jsonl", "conll", "muc", "html"]
 
 
 def written(corpus: Corpus, form: OutputFormat, scheme: Scheme) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tawny.base.arrays import Floats, Ints
-from tawny.base.jit import kernel, leaf_kernel
+from tawny.base.jit import kernel, leaf_kernel, small_kernel
 from tawny.base.simd import add_row, add_rows, dot_rows
 from tawny.features.column import Column, Features, Listed
 from tawny.models.vocabulary import Vocabulary, window_of
@@ -92,7 +92,7 @@ def tokens_of(design: Design, first: int, stop: int) -> Design:
     return Design(offsets[first * slots : stop * slots + 1], rows, values, slots)
 
 
-@leaf_kernel
+@small_kernel
 def add_weights(scores: Floats, line: int, weights: Weights, row: int, value: np.float32) -> None:
     """scores[line] += value * weights[row]"""
     matrix, starts, tags, _ = weights

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from tawny.base.arrays import Floats, Ints
-from tawny.base.params import DecodeParams, ModelKind
+from tawny.base.choices import ModelKind
+from tawny.base.params import DecodeParams
 from tawny.base.simd import padded
 from tawny.base.strings import Coded
 from tawny.corpus.schemes import Tagset

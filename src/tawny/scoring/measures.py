@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tawny.base.params import Scheme
+from tawny.base.choices import Scheme
 from tawny.corpus.schemes import Tagset
 from tawny.scoring.comparison import Comparison
 from tawny.scoring.counts import phrase_counts, ratios, token_counts

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tawny.base.params import Params, Scheme
+from tawny.base.choices import OutputFormat, Scheme
+from tawny.base.params import Params
 from tawny.base.workers import on_workers
 from tawny.formats.inputs import Batch
 from tawny.formats.reading import relabelled
-from tawny.formats.writing import OutputFormat, framed, written
+from tawny.formats.writing import framed, written
 from tawny.tagging.stages import tagged
 from tawny.tagging.tagger import Tagger
 
