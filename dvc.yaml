@@ -25,8 +25,9 @@ stages:
       - pipeline/stage.py
       - pipeline/survey.py
       - src/tawny/base
-      - src/tawny/corpus
-      - src/tawny/features
+      - src/tawny/corpus/tables.py
+      - src/tawny/features/column.py
+      - src/tawny/features/columns.py
       - src/tawny/formats/folder.py
     params:
       - params.yaml:
@@ -94,10 +95,25 @@ stages:
     outs:
       - data/work/clusters
 
+  classes:
+    desc: Find word classes by k-means over vectors of each word's neighbours
+    cmd: python -m pipeline.classes
+    deps:
+      - data/work/counts
+      - pipeline/classes.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/clusters
+    params:
+      - classes
+    outs:
+      - data/work/classes
+
   knowledge:
-    desc: Index the clusters, usual spellings and gazetteers for look-up
+    desc: Index the clusters, classes, usual spellings and gazetteers for look-up
     cmd: python -m pipeline.knowledge
     deps:
+      - data/work/classes
       - data/work/clusters
       - data/work/manifests/clusters.json
       - data/work/manifests/gazetteers.json
@@ -108,11 +124,42 @@ stages:
       - src/tawny/clusters
       - src/tawny/corpus/tokenizer.py
       - src/tawny/features/knowledge.py
+      - src/tawny/features/phrases.py
     params:
       - brown.corpora
       - brown.cut
     outs:
       - data/work/knowledge
+
+  names:
+    desc: Mine lists of names, by tagging the unlabeled text with a quick model
+    cmd: python -m pipeline.names
+    deps:
+      - data/work/corpus
+      - data/work/knowledge
+      - data/work/manifests/unlabeled.json
+      - pipeline/names.py
+      - pipeline/stage.py
+      - src/tawny/base
+      - src/tawny/bundle.py
+      - src/tawny/clusters/class_tables.py
+      - src/tawny/clusters/stream.py
+      - src/tawny/corpus
+      - src/tawny/decoding
+      - src/tawny/features
+      - src/tawny/mining.py
+      - src/tawny/models
+      - src/tawny/scoring/comparison.py
+      - src/tawny/scoring/confidence.py
+      - src/tawny/scoring/counts.py
+      - src/tawny/tagging
+    params:
+      - data.unlabeled_encoding
+      - features.names
+      - names
+      - text
+    outs:
+      - data/work/names.parquet
 
   features:
     desc: Build a table for each feature family
@@ -120,10 +167,14 @@ stages:
     deps:
       - data/work/corpus
       - data/work/knowledge
+      - data/work/names.parquet
       - pipeline/features.py
       - pipeline/stage.py
       - src/tawny/base
-      - src/tawny/corpus
+      - src/tawny/clusters/class_tables.py
+      - src/tawny/corpus/partition.py
+      - src/tawny/corpus/tables.py
+      - src/tawny/corpus/tokenizer.py
       - src/tawny/features
     params:
       - features
@@ -138,16 +189,20 @@ stages:
       - data/work/features
       - data/work/knowledge
       - data/work/manifests/unlabeled.json
+      - data/work/names.parquet
       - pipeline/stage.py
       - pipeline/stage_one.py
       - src/tawny/base
       - src/tawny/bundle.py
+      - src/tawny/clusters/class_tables.py
       - src/tawny/clusters/stream.py
       - src/tawny/corpus
       - src/tawny/decoding
       - src/tawny/features
       - src/tawny/models
-      - src/tawny/scoring
+      - src/tawny/scoring/comparison.py
+      - src/tawny/scoring/confidence.py
+      - src/tawny/scoring/counts.py
     params:
       - data.unlabeled_encoding
       - decode
@@ -168,9 +223,13 @@ stages:
       - pipeline/aggregate.py
       - pipeline/stage.py
       - src/tawny/base
-      - src/tawny/corpus
+      - src/tawny/clusters/class_tables.py
+      - src/tawny/corpus/partition.py
+      - src/tawny/corpus/tables.py
+      - src/tawny/corpus/tokenizer.py
       - src/tawny/features
     params:
+      - features.parallels
       - features.window
     outs:
       - data/work/aggregation.parquet
@@ -187,11 +246,14 @@ stages:
       - pipeline/stage_two.py
       - src/tawny/base
       - src/tawny/bundle.py
+      - src/tawny/clusters/class_tables.py
       - src/tawny/corpus
       - src/tawny/decoding
       - src/tawny/features
       - src/tawny/models
-      - src/tawny/scoring
+      - src/tawny/scoring/comparison.py
+      - src/tawny/scoring/confidence.py
+      - src/tawny/scoring/counts.py
     params:
       - decode
       - features
@@ -267,6 +329,8 @@ stages:
       - src/tawny/scoring
     params:
       - brown
+      - classes
+      - names
       - data.demo
       - data.dev_share
       - data.unlabeled_encoding

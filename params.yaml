@@ -26,16 +26,27 @@ brown:
   cut: null # give the features this many clusters, cut from the same tree (not from a paths file)
   corpora: [] # the clusterings that the features use, by name; empty is all
 
+classes: # k-means over word vectors, from all the unlabeled text together
+  sizes: [100, 500, 2000] # a clustering of each size, with and without case; empty makes none
+  min_count: 2
+
+names: # lists mined by tagging the unlabeled text
+  tokens: 20000000 # how much of each corpus is tagged
+
 features:
   local: true
-  cluster: true
+  cluster: true # Brown clusters
+  classes: true
   gazetteer: true
+  names: true
   context: true # context aggregation
+  layout: true # the kind of line and of document
   aggregation: true # prediction aggregation; false leaves out stage two
+  parallels: true # in stage two: the labels of entities in like places
   history: false # extended prediction history
   columns: [] # extra input columns, such as [1] for POS tags after the token
   template: template.txt # a CRF++ template file
-  prefix_bits: [4, 6, 10, 20] # lengths of the cluster path prefixes
+  prefix_bits: [6, 20] # lengths of the cluster path prefixes
   window: 2000 # non-local features see a longer document in parts of about this many tokens
 
 model:
@@ -46,10 +57,10 @@ model:
 
 train:
   optimiser: auto # adagrad, lbfgs or gis; auto is adagrad, or the hmm's or perceptron's own way
-  runs: 1 # adagrad: runs from different seeds, whose weights are averaged
-  epochs: 12 # adagrad and the perceptron
+  runs: 2 # adagrad: runs from different seeds, whose weights are averaged; a fold has one
+  epochs: null # adagrad and the perceptron; null is from 4 to 16, more for less data
   rate: 1.2 # adagrad's step size, before dividing by the root of a token's attribute count
-  dropout: 0.45 # adagrad and the perceptron: the share of attributes hidden from each step
+  dropout: 0.35 # adagrad and the perceptron: the share of attributes hidden from each step
   iterations: 200 # lbfgs and gis stop after this many,
   tolerance: 1.0e-5 # or when the objective falls by less than this share of itself
   l1: 0.0 # lbfgs adds l1 × the sum of |w|
@@ -79,4 +90,4 @@ score:
 
 # Results depend on neither of these.
 threads: 0 # 0 is one a core
-scheduler: null # a Dask scheduler to count on, as in tcp://host:8786
+scheduler: null # a Dask scheduler to count and mine on, as in tcp://host:8786

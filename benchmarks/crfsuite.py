@@ -3,12 +3,13 @@
     crfsuite.py train COLUMNS MODEL ap|lbfgs ROUNDS
     crfsuite.py tag MODEL COLUMNS OUTPUT
 
-Its feature code is plain Python, as users write it, but describes each word only once a sentence.
+Training prints the seconds of a round. The feature code is plain Python, as users write it,
+but describes each word only once a sentence.
 """
 
 import re
+import statistics
 import sys
-import time
 from pathlib import Path
 
 import pycrfsuite
@@ -80,9 +81,8 @@ def train(columns, model, algorithm, rounds):
         trainer.set_params({"c2": 0.1, "epsilon": 0, "delta": 0})
     for rows in sentences(columns):
         trainer.append(attributes([row[0] for row in rows]), bilou([row[-1] for row in rows]))
-    start = time.perf_counter()
     trainer.train(model)
-    print(time.perf_counter() - start)
+    print(statistics.fmean(entry["time"] for entry in trainer.logparser.iterations))
 
 
 def tag(model, columns, output):

@@ -2,7 +2,7 @@ from pipeline.stage import AGGREGATION, CORPUS, STAGE_ONE_PREDICTIONS, run
 from tawny.base.files import read_table, write_table
 from tawny.base.params import Params
 from tawny.corpus.tables import Corpus
-from tawny.features.aggregation import aggregation_features
+from tawny.features.families import second_features
 from tawny.features.tables import feature_table
 from tawny.features.words import word_table
 
@@ -10,7 +10,9 @@ from tawny.features.words import word_table
 def main(params: Params) -> None:
     words = word_table(Corpus.load(CORPUS).tokens, params.features.window)
     predicted = read_table(STAGE_ONE_PREDICTIONS)
-    write_table(AGGREGATION, feature_table(aggregation_features(words, predicted), len(words)))
+    write_table(
+        AGGREGATION, feature_table(second_features(words, predicted, params.features), len(words))
+    )
 
 
 if __name__ == "__main__":

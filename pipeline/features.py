@@ -1,4 +1,4 @@
-from pipeline.stage import CORPUS, FEATURES, KNOWLEDGE, run
+from pipeline.stage import CORPUS, FEATURES, KNOWLEDGE, NAMES, run
 from tawny.base.files import write_table
 from tawny.base.params import Params
 from tawny.corpus.tables import Corpus
@@ -11,7 +11,7 @@ from tawny.features.words import note_windows, word_table
 def main(params: Params) -> None:
     tokens, window = Corpus.load(CORPUS).tokens, params.features.window
     note_windows(tokens, window)
-    words, knowledge = word_table(tokens, window), Knowledge.load(KNOWLEDGE)
+    words, knowledge = word_table(tokens, window), Knowledge.load(KNOWLEDGE, NAMES)
     for family, features in features_by_family(words, knowledge, params.features).items():
         write_table(FEATURES / f"{family}.parquet", feature_table(features, len(words)))
 

@@ -1,6 +1,7 @@
-from pipeline.stage import CLUSTERS, KNOWLEDGE, MANIFESTS, listed_files, run
+from pipeline.stage import CLASSES, CLUSTERS, KNOWLEDGE, MANIFESTS, listed_files, run
 from tawny.base.files import read_json
 from tawny.base.params import Params
+from tawny.clusters.class_tables import Classes
 from tawny.clusters.folders import load_clusterings
 from tawny.features.knowledge import gather_knowledge
 
@@ -10,6 +11,7 @@ def main(params: Params) -> None:
         load_clusterings(CLUSTERS, listed_files("clusters", params), params.brown),
         listed_files("gazetteers", params)["all"],
         read_json(MANIFESTS / "template.json"),
+        Classes.load(CLASSES),
     ).save(KNOWLEDGE)
 
 

@@ -14,7 +14,7 @@ from tawny.models.unlabeled import text_for_em
 
 
 def main(params: Params) -> None:
-    corpus, knowledge = Corpus.load(stage.CORPUS), Knowledge.load(stage.KNOWLEDGE)
+    corpus, knowledge = Corpus.load(stage.CORPUS), Knowledge.load(stage.KNOWLEDGE, stage.NAMES)
     params = honour_template(params, knowledge.template["line"].to_list())
     features = read_features(stage.feature_files(FAMILIES))
     text = text_for_em(list(chain(*stage.listed_files("unlabeled", params).values())), params)

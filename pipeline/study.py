@@ -6,6 +6,7 @@ from pipeline import stage
 from tawny.base.console import log
 from tawny.base.files import write_json, write_text
 from tawny.base.params import Params
+from tawny.clusters.class_tables import Classes
 from tawny.clusters.folders import load_clusterings
 from tawny.corpus.tables import Corpus
 from tawny.features.families import FAMILIES
@@ -22,9 +23,10 @@ def main(params: Params) -> None:
     cached = Cached(
         params,
         Corpus.load(stage.CORPUS),
-        Knowledge.load(stage.KNOWLEDGE),
+        Knowledge.load(stage.KNOWLEDGE, stage.NAMES),
         {family: read_features(stage.feature_files([family])) for family in FAMILIES},
         partial(load_clusterings, stage.CLUSTERS, stage.listed_files("clusters", params)),
+        Classes.load(stage.CLASSES),
         list(chain(*stage.listed_files("unlabeled", params).values())),
     )
     variants = load_plan(Path("study/params.yaml"), params, cached.clusterings(params.brown))

@@ -5,12 +5,14 @@ stages:
     wdir: ..
     cmd: python -m pipeline.study
     deps:
+      - data/work/classes
       - data/work/clusters
       - data/work/corpus
       - data/work/features
       - data/work/knowledge
       - data/work/manifests/clusters.json
       - data/work/manifests/unlabeled.json
+      - data/work/names.parquet
       - pipeline/stage.py
       - pipeline/study.py
       - src/tawny/base

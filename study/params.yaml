@@ -5,8 +5,13 @@ base: >-
   model.kind=crf model.scheme=bilou model.order=1 brown.cut=null brown.corpora=[]
   train.optimiser=auto train.l1=0 train.em_rounds=0
   decode.decoder=viterbi decode.beam=10 decode.nbest=1 decode.gibbs=anneal
-  features.local=true features.cluster=false features.gazetteer=false features.context=false
-  features.aggregation=false features.history=false
+  features.local=true features.cluster=false features.classes=false features.gazetteer=false
+  features.names=false features.context=false features.layout=false
+  features.aggregation=false features.parallels=true features.history=false
+shorthands:
+  FULL: >-
+    features.cluster=true features.classes=true features.gazetteer=true features.names=true
+    features.context=true features.layout=true features.aggregation=true
 
 questions:
   Models:
@@ -55,9 +60,22 @@ questions:
     Gazetteers: features.gazetteer=true
     Clusters of CORPUS: features.cluster=true
     All clusters: features.cluster=true
+    Word classes: features.classes=true
+    Mined names: features.names=true
     Clusters and gazetteers: features.cluster=true features.gazetteer=true
 
   Number of clusters:
     "100": features.cluster=true brown.cut=100
     "320": features.cluster=true brown.cut=320
     "1,000": features.cluster=true brown.cut=1000
+
+  The full system:
+    All families: FULL
+    Without Brown clusters: FULL features.cluster=false
+    Without word classes: FULL features.classes=false
+    Without gazetteers: FULL features.gazetteer=false
+    Without mined names: FULL features.names=false
+    Without context: FULL features.context=false
+    Without layout: FULL features.layout=false
+    Without parallels: FULL features.parallels=false
+    Without stage two: FULL features.aggregation=false

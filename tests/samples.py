@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from tawny.base.params import ClusterParams, Params, TextParams
+from tawny.base.params import ClassParams, ClusterParams, Params, TextParams
 from tawny.base.strings import distinct
 from tawny.base.validation import changed
 from tawny.clusters.brown import cluster
+from tawny.clusters.classes import find_classes
 from tawny.clusters.counts import count_bigrams
 from tawny.corpus.building import Document, Span, from_texts
 from tawny.features.knowledge import gather_knowledge
@@ -64,7 +65,13 @@ def knowledge():
     counts = count_bigrams([distinct(corpus(50, 9).tokens["text"])])
     paths = cluster(counts, ClusterParams(clusters=12, min_count=2)).paths()
     entries = pl.DataFrame({"phrase": ["group", "the board of", "board"], "list": list("abb")})
-    return replace(gather_knowledge({"news": paths}, []), gazetteer=Phrases.of(entries).table)
+    classes, phrases = (
+        find_classes([counts], ClassParams(sizes=[5, 20]), 1),
+        Phrases.of(entries).table,
+    )
+    return replace(
+        gather_knowledge({"news": paths}, [], classes=classes), gazetteer=phrases, names=phrases
+    )
 
 
 def columns(*texts):

@@ -1,10 +1,9 @@
 """Training in one call, without DVC. It takes the same steps as the pipeline."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
-
-import polars as pl
 
 from tawny.base.console import log
 from tawny.base.errors import TawnyError
@@ -14,7 +13,9 @@ from tawny.base.strings import distinct
 from tawny.base.validation import changed
 from tawny.bundle import Bundle, pack
 from tawny.clusters.brown import cluster
-from tawny.clusters.counts import count_bigrams
+from tawny.clusters.class_tables import NO_CLASSES
+from tawny.clusters.classes import find_classes
+from tawny.clusters.counts import Counts, count_bigrams
 from tawny.clusters.folders import chosen
 from tawny.clusters.paths import read_paths
 from tawny.clusters.stream import token_blocks
@@ -26,6 +27,7 @@ from tawny.features.knowledge import gather_knowledge
 from tawny.features.words import note_windows, word_table
 from tawny.formats.folder import is_data_folder, name_clusterings
 from tawny.formats.splits import read_splits
+from tawny.mining import mine_names
 from tawny.models.stages import train_stages
 from tawny.tagging.tagger import Tagger
 
@@ -53,7 +55,7 @@ def train(
     switches: dict[str, Any] = {}
     if preset == "local":
         switches = {"cluster": bool(clusters or unlabeled), "gazetteer": bool(gazetteers)}
-        switches |= {"context": False, "aggregation": False}
+        switches |= dict.fromkeys(("classes", "names", "context", "layout", "aggregation"), False)
     if template := (settings or {}).get("features.template", template):
         switches |= {"template": str(template), "local": False}
     params = changed(
@@ -73,16 +75,22 @@ def train(
         name: read_paths(path) for name, path in name_clusterings(_files(clusters)).items()
     }
     lists = _files(gazetteers)
-    if params.features.cluster and params.model.kind != "hmm" and (unlabeled or not clusters):
-        name = "unlabeled" if unlabeled else TRAIN
-        clusterings[name + "+" * (name in clusterings)] = _cluster(
-            corpus, _files(unlabeled), params
-        )
-    knowledge = gather_knowledge(chosen(clusterings, params.brown), lists, lines)
+    text, classes = _files(unlabeled), NO_CLASSES
+    wanted = params.model.kind != "hmm" and bool(text or not clusters)
+    if wanted and (params.features.cluster or params.features.classes):
+        counts, name = _count(corpus, text, params), "unlabeled" if text else TRAIN
+        if params.features.cluster:
+            tree = cluster(counts, params.brown, params.threads)
+            clusterings[name + "+" * (name in clusterings)] = tree.paths(params.brown.cut)
+        if params.features.classes:
+            classes = find_classes([counts], params.classes, params.threads)
+    knowledge = gather_knowledge(chosen(clusterings, params.brown), lists, lines, classes)
+    if wanted and text:
+        knowledge = replace(knowledge, names=mine_names(corpus, knowledge, {"text": text}, params))
     note_windows(corpus.tokens, params.features.window)
     words = word_table(corpus.tokens, params.features.window)
     features = all_features(words, knowledge, params.features)
-    stages = train_stages(corpus, features, params, _files(unlabeled), predict=False)
+    stages = train_stages(corpus, features, params, text, predict=False)
     return Tagger(pack(Bundle(params, knowledge, tuple(stage.model for stage in stages))))
 
 
@@ -94,12 +102,8 @@ def _files(paths: Paths) -> list[Path]:
     return [file for path in _paths(paths) for file in files_under(path)]
 
 
-def _cluster(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> pl.DataFrame:
+def _count(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> Counts:
     if unlabeled:
-        counts = count_bigrams(token_blocks(unlabeled, params))
-    else:
-        log.info("There is no unlabeled text, so the training text is clustered.")
-        counts = count_bigrams(
-            [distinct(plain(corpus.tokens["text"].filter(corpus.in_split(TRAIN))))]
-        )
-    return cluster(counts, params.brown, params.threads).paths(params.brown.cut)
+        return count_bigrams(token_blocks(unlabeled, params))
+    log.info("There is no unlabeled text, so the training text is clustered.")
+    return count_bigrams([distinct(plain(corpus.tokens["text"].filter(corpus.in_split(TRAIN))))])

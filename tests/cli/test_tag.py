@@ -1,9 +1,14 @@
 import json
+import re
 import subprocess
 import sys
 import time
 
 import pytest
+
+from tawny.formats import inputs
+from tawny.formats.writing import written
+from tests import samples
 
 TAWNY = [sys.executable, "-c", "from tawny.cli import main; main()"]
 TEXT = "Yesterday Kalo Mira flew to Zuvenia.\r\n"
@@ -148,3 +153,28 @@ def test_documents_do_not_depend_on_how_the_input_arrives(tawny, finished, monke
     at_once = tawny("tag", finished.model, "--split", split, stdin=data)
     monkeypatch.setattr("tawny.formats.inputs.chunks", lambda s: iter(lambda: s.read(1), b""))
     assert tawny("tag", finished.model, "--split", split, stdin=data) == at_once
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("form", ["conll", "muc"])
+def test_a_long_labelled_file_is_streamed_to_the_same_result(
+    tawny, finished, tmp_path, monkeypatch, form, encoding
+):
+    text = written(samples.corpus(60), form, "bio").replace("week", "journée à côté")
+    text = re.sub("<DOCID>.*", "", text).replace("\n", "\r\n")
+    (tmp_path / "long").write_bytes(text.encode(encoding))
+    whole = tawny("tag", finished.model, tmp_path / "long")
+    monkeypatch.setattr(inputs, "READ_WHOLE_BYTES", 8000)
+    monkeypatch.setattr(inputs, "BATCH_CHARACTERS", 1001)
+    assert len(list(inputs.Inputs(samples.settings(), ["PER"]).batches([tmp_path / "long"]))) > 5
+    assert tawny("tag", finished.model, tmp_path / "long") == whole
+    assert len({document["id"] for document in documents(whole)}) == 60
+
+
+def test_an_error_far_into_a_streamed_file_names_its_line(tawny, finished, tmp_path, monkeypatch):
+    text = written(samples.corpus(60), "conll", "bio")
+    (tmp_path / "long").write_text(text + "one\ttoo\tmany\n")
+    monkeypatch.setattr(inputs, "READ_WHOLE_BYTES", 8000)
+    monkeypatch.setattr(inputs, "BATCH_CHARACTERS", 1001)
+    with pytest.raises(SystemExit, match=f"line {len(text.splitlines()) + 1}: 3 columns"):
+        tawny("tag", finished.model, tmp_path / "long")

@@ -4,13 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tawny.base.params import FeatureParams
+from tawny.clusters.class_tables import Classes
 from tawny.features.aggregation import aggregation_features
-from tawny.features.cluster import NO_MEMBERSHIPS, memberships
+from tawny.features.cluster import Memberships, memberships
 from tawny.features.context import MAX_POOLED, context_features
-from tawny.features.families import FAMILIES, all_features, features_by_family
+from tawny.features.families import FAMILIES, all_features, features_by_family, second_features
 from tawny.features.gazetteer import gazetteer_features
 from tawny.features.knowledge import gather_knowledge
+from tawny.features.layout import layout_features
 from tawny.features.local import local_features
+from tawny.features.parallels import parallel_features
 from tawny.features.phrases import Phrases
 from tawny.features.tables import feature_table
 from tawny.features.words import word_table
@@ -22,6 +25,9 @@ PATHS = pl.DataFrame(
     orient="row",
 )
 KNOWLEDGE = gather_knowledge({"news": PATHS}, [])
+
+
+NO_CLUSTERS = Memberships(pl.DataFrame(), None)
 
 
 def words_of(*texts):
@@ -55,7 +61,7 @@ def test_local_features_in_any_script():
     [("BUSH SAID", "00"), ("BUSH SAID | a bush", "01"), ("US said", "11"), ("Zorv said", None)],
 )
 def test_headlines_are_looked_up_in_their_true_spelling(text, bits):
-    table, codes = memberships(words_of(text), KNOWLEDGE)
+    table, codes = memberships(words_of(text), KNOWLEDGE, ["bits.news"])
     assert table[codes]["bits.news"][0] == bits
 
 
@@ -89,7 +95,7 @@ def test_gazetteers_match_whatever_the_case_and_tokenisation(tmp_path):
 
 def test_context_is_pooled_within_a_document_ignoring_case():
     table = table_of(
-        context_features, words_of("Mr Maro left | MARO won | a maro", "Maro"), NO_MEMBERSHIPS
+        context_features, words_of("Mr Maro left | MARO won | a maro", "Maro"), NO_CLUSTERS, None
     )
     after = [pooled(cell) for cell in table["near+1.lower"]]
     assert after[1] == after[3] == {"left": 0.71, "won": 0.71}
@@ -100,7 +106,9 @@ def test_context_is_pooled_within_a_document_ignoring_case():
 def test_a_word_with_thousands_of_neighbours_pools_a_bounded_number():
     text = " ".join(f"Maro w{''.join(chr(97 + int(d)) for d in str(n))}" for n in range(3000))
     assert (
-        table_of(context_features, words_of(text), NO_MEMBERSHIPS)["near+1.lower"].list.len().max()
+        table_of(context_features, words_of(text), NO_CLUSTERS, None)["near+1.lower"]
+        .list.len()
+        .max()
         == MAX_POOLED
     )
 
@@ -168,16 +176,63 @@ def test_a_document_has_the_same_features_in_any_batch():
     def table(corpus):
         words = word_table(corpus.tokens, 2000)
         features = all_features(words, knowledge, FeatureParams())
-        features |= aggregation_features(words, corpus.spans)
+        features |= second_features(words, corpus.spans, FeatureParams())
         return feature_table(features, len(words)).drop("token")
 
     some = corpus.tokens["document"].to_numpy() % 500 == 7
     assert table(corpus).filter(some).equals(table(corpus.select(some)))
 
 
-@pytest.mark.parametrize("family", FAMILIES[:4])
+@pytest.mark.parametrize("family", FAMILIES[:-1])
 def test_a_family_that_is_off_leaves_no_trace(family):
-    found = features_by_family(words_of("Bush said"), KNOWLEDGE, FeatureParams(**{family: False}))
+    words, knowledge = words_of("The board of Kalo Group"), samples.knowledge()
+    assert features_by_family(words, knowledge, FeatureParams())[family]
+    found = features_by_family(words, knowledge, FeatureParams(**{family: False}))
     assert not found[family]
-    mentions_clusters = any("bits" in name for name in found["context"])
-    assert mentions_clusters == (family not in ("cluster", "context"))
+    for kind, source in {"bits": "cluster", "class": "classes"}.items():
+        pooled_too = any(kind in name for name in found["context"])
+        assert pooled_too == (family not in (source, "context"))
+
+
+def test_classes_of_a_word_its_lower_case_and_its_surroundings():
+    def classes(**words):
+        return pl.DataFrame({"word": list(words), "count": 2, "class.9": list(words.values())})
+
+    found = Classes(classes(Bush="1", bush="2", said="3"), classes(bush="4"))
+    knowledge = gather_knowledge({}, [], classes=found)
+    table = table_of(all_features, words_of("Bush said zorv | said"), knowledge, FeatureParams())
+    first = table.row(0, named=True)
+    assert table["class.9@-1..1"].to_list() == ["1", "3", None, "3"]
+    assert (first["lower_case_class.9"], first["caseless_class.9@-1..1"]) == ("2", "4")
+    assert table["classes_around"].to_list() == [" 3", "1 ?", "3 ", " "]
+    assert pooled(first["classes_nearby"]) == {"3": 0.5, "?": 0.5}
+    assert first["opening_and_class"] == "bush 1"
+
+
+def test_layout_tells_a_table_from_prose():
+    table = table_of(layout_features, words_of("RESULTS | Kalo 3 1 | Kalo won the cup"), None)
+    assert table["line_and_class"].to_list()[1:6] == [
+        *("0/3 small 2/3 digits Xx", None, None),
+        *("2/3 small 0/3 digits Xx", None),
+    ]
+    assert table["opening_and_class"][4] == "results Xx"
+
+
+def test_parallels_are_the_other_entities_in_like_places():
+    corpus = samples.columns(
+        "in Oslo/B-LOC and in Ivo/B-PER Maro/I-PER | in Lima/B-LOC , Peru/B-ORG", "in Rome/B-ORG"
+    )
+    table = table_of(parallel_features, word_table(corpus.tokens, 2000), corpus.spans)
+    assert pooled(table.row(1, named=True)["after_word_share"]) == {"PER": 0.5, "LOC": 0.5}
+    assert table["after_word_majority"].to_list()[4:6] == ["LOC", "LOC"]
+    assert table["previous_entity"].drop_nulls().to_list() == ["LOC and in", "LOC and in", "LOC ,"]
+    assert table["next_entity"].to_list() == [None, "PER and in", *[None] * 5, "ORG ,", *[None] * 4]
+    assert table.row(0) == table.row(11) == (None,) * table.width
+
+
+@pytest.mark.parametrize("text", ["a b", "A/B-X", "a"])
+def test_stage_two_takes_documents_with_one_entity_or_none(text):
+    corpus = samples.columns(text)
+    words = word_table(corpus.tokens, 2000)
+    table = table_of(second_features, words, corpus.spans, FeatureParams())
+    assert table.null_count().row(0) == (len(words),) * table.width

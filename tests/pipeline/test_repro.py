@@ -1,7 +1,9 @@
 import shutil
 
+import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from tawny import Tagger, train
 from tawny.corpus.tables import Corpus
@@ -27,20 +29,18 @@ def test_metrics_cover_every_split_level_and_stage(finished):
 
 
 def test_the_saved_tagger_equals_the_pipeline(finished, monkeypatch):
-    monkeypatch.setattr("tawny.tagging.stages.TOKENS_PER_BATCH", 300)
+    monkeypatch.setattr("tawny.tagging.stages.SCORES_PER_BATCH", 4000)
     corpus, tagger = Corpus.load(finished.root / "data/work/corpus"), Tagger.load(finished.model)
     pipeline = pl.read_parquet(finished.root / "data/work/final/predictions.parquet")
     # The pipeline's stage two sees out-of-fold predictions for the training documents.
     scored = pl.col("first") >= corpus.in_split("train").sum()
-    assert (
-        corpus.locate(predict(tagger.bundle, corpus).spans)
-        .filter(scored)
-        .equals(pipeline.filter(scored))
-    )
+    whole = corpus.locate(predict(tagger.bundle, corpus).spans)
+    # Stored tables are summed a column at a time, so the last digits of a confidence differ.
+    assert_frame_equal(whole.filter(scored), pipeline.filter(scored), abs_tol=1e-5)
 
     last = len(corpus.documents) - 1
     from_text = tagger.tag(corpus.documents["text"][last])
-    expected = pipeline.filter(document=last).select("start", "end", "label", "confidence").rows()
+    expected = whole.filter(document=last).select("start", "end", "label", "confidence").rows()
     assert [(e.start, e.end, e.label, e.confidence) for e in from_text] == expected
 
 
@@ -109,10 +109,15 @@ def test_training_in_one_call_gives_the_pipelines_model(finished, tmp_path):
     train(
         finished.folder / "eng.train",
         dev=finished.folder / "eng.testa",
-        clusters=finished.root / "data/work/clusters/news/paths",
+        unlabeled=finished.folder / "unlabeled/news",
+        settings={"brown.clusters": 20},
         gazetteers=finished.folder / "gazetteers",
     ).save(tmp_path / "model")
-    assert (tmp_path / "model").read_bytes() == finished.model.read_bytes()
+    own, pipelines = (Tagger.load(path).bundle for path in (tmp_path / "model", finished.model))
+    assert len(own.knowledge.names) > 50
+    assert own.knowledge.names.equals(pipelines.knowledge.names)
+    for ours, theirs in zip(own.stages, pipelines.stages, strict=True):
+        assert np.array_equal(ours.parameters.weights.values, theirs.parameters.weights.values)
 
 
 def test_ready_made_clusters_a_template_and_another_model(project, tmp_path):
@@ -137,7 +142,7 @@ def test_ready_made_clusters_a_template_and_another_model(project, tmp_path):
     assert project.json("reports/metrics.json")["dev"]["f1"] > 90
     assert set(pl.read_parquet(project.root / "data/work/final/nbest.parquet")["rank"]) == {1, 2}
     columns = Tagger.load(project.model).bundle.stages[1].vocabulary.names
-    assert {"template[U0:]", "bits.mine.4@-2..2"} <= columns.keys()
+    assert {"template[U0:]", "bits.mine.6@-1..1"} <= columns.keys()
 
 
 def test_the_study_reuses_the_pipeline_and_compares_with_each_baseline(project):
@@ -145,10 +150,11 @@ def test_the_study_reuses_the_pipeline_and_compares_with_each_baseline(project):
         """
         seeds: [0, 1]
         base: features.aggregation=false
+        shorthands: {EM: model.kind=hmm train.em_rounds=1}
         questions:
           Models:
             "CRF <b>|": ""
-            HMM: model.kind=hmm train.em_rounds=1
+            HMM: EM
             Greedy: decode.decoder=greedy
           Clusters: {of CORPUS: brown.cut=4, too many: brown.cut=1000}
         """

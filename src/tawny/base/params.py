@@ -59,16 +59,31 @@ class ClusterParams(Section):
     corpora: list[str] = []
 
 
+class ClassParams(Section):
+    sizes: list[Annotated[int, Field(ge=2, le=MAX_CLUSTERS)]] = Field(
+        default=[100, 500, 2000], max_length=10
+    )
+    min_count: int = Field(default=2, ge=1)
+
+
+class NameParams(Section):
+    tokens: int = Field(default=20_000_000, ge=1)
+
+
 class FeatureParams(Section):
     local: bool = True
     cluster: bool = True
+    classes: bool = True
     gazetteer: bool = True
+    names: bool = True
     context: bool = True
+    layout: bool = True
     aggregation: bool = True
+    parallels: bool = True
     history: bool = False
     columns: list[Annotated[int, Field(ge=1)]] = []
     template: str = ""
-    prefix_bits: list[Annotated[int, Field(ge=1)]] = Field(default=[4, 6, 10, 20], min_length=1)
+    prefix_bits: list[Annotated[int, Field(ge=1)]] = Field(default=[6, 20], min_length=1)
     window: int = Field(default=2000, ge=10)
 
     @property
@@ -85,10 +100,10 @@ class ModelParams(Section):
 
 class TrainParams(Section):
     optimiser: Literal["auto", "adagrad", "lbfgs", "gis"] = "auto"
-    runs: int = Field(default=1, ge=1, le=100)
-    epochs: int = Field(default=12, ge=1)
+    runs: int = Field(default=2, ge=1, le=100)
+    epochs: int | None = Field(default=None, ge=1)
     rate: float = Field(default=1.2, gt=0, le=100)
-    dropout: float = Field(default=0.45, ge=0, lt=1)
+    dropout: float = Field(default=0.35, ge=0, lt=1)
     iterations: int = Field(default=200, ge=1)
     tolerance: float = Field(default=1e-5, ge=0)
     l1: float = Field(default=0.0, ge=0)
@@ -121,6 +136,8 @@ class Params(Section):
     read: ReadParams = ReadParams()
     text: TextParams = TextParams()
     brown: ClusterParams = ClusterParams()
+    classes: ClassParams = ClassParams()
+    names: NameParams = NameParams()
     features: FeatureParams = FeatureParams()
     model: ModelParams = ModelParams()
     train: TrainParams = TrainParams()

@@ -75,8 +75,9 @@ def _describe(problem: Any) -> str:
 def _conflicts(params: Params) -> Iterator[str]:
     features, kind, train, decode = params.features, params.model.kind, params.train, params.decode
     families = (features.local, features.cluster, features.gazetteer, features.context)
-    if not (any(families) or features.columns or features.template):
-        yield "features: switch on at least one of local, cluster, gazetteer and context"
+    others = (features.classes, features.names, features.layout)
+    if not (any(families + others) or features.columns or features.template):
+        yield "features: switch on at least one family, such as local"
     if kind in ("hmm", "perceptron") and train.optimiser != "auto":
         yield (
             f"the {kind} has its own way of training, train.optimiser=auto; "

@@ -40,13 +40,15 @@ def _plain_words(pattern: str, text: str) -> Coded:
     return Coded(plain(names), codes)
 
 
-def text_blocks(path: Path, encoding: str, advance: Callable[[int], None]) -> Iterator[str]:
+def text_blocks(
+    path: Path, encoding: str, advance: Callable[[int], None], size: int = 0
+) -> Iterator[str]:
     """Pieces of the file's text that end at white space, however long its lines are."""
     decoder = codecs.getincrementaldecoder(encoding)()
     rest, lines, position = "", 0, 0
     with path.open("rb") as file, decompressed(file, path) as stream:
         while True:
-            data = stream.read(BLOCK_BYTES)
+            data = stream.read(size or BLOCK_BYTES)
             try:
                 text = (rest + decoder.decode(data, final=not data)).removeprefix("\ufeff")
             except UnicodeDecodeError as error:

@@ -10,7 +10,7 @@ from tawny.base.arrays import Ints
 from tawny.base.hashing import groups_of
 from tawny.base.strings import Coded, rows_at
 from tawny.features.column import Features, sharing
-from tawny.features.knowledge import Knowledge
+from tawny.features.knowledge import BITS, Knowledge, columns_of
 from tawny.features.words import word_types
 
 _SHARE_STEPS = 5
@@ -23,13 +23,12 @@ class Memberships(NamedTuple):
     codes: Ints
 
 
-NO_MEMBERSHIPS = Memberships(pl.DataFrame(), np.empty(0, np.int32))
-
-
-def memberships(words: pl.DataFrame, knowledge: Knowledge) -> Memberships:
-    """Each token's clusters, looked up in its true spelling."""
+def memberships(words: pl.DataFrame, knowledge: Knowledge, columns: Sequence[str]) -> Memberships:
+    """Each token's clusters and classes, looked up in its true spelling."""
+    if not columns:
+        return Memberships(pl.DataFrame(), np.zeros(len(words), np.int32))
     first, codes = groups_of((rows := _true_rows(words, knowledge)) + 1)
-    return Memberships(rows_at(knowledge.clusters.drop("word"), rows[first]), codes)
+    return Memberships(rows_at(knowledge.clusters.select(columns), rows[first]), codes)
 
 
 def cluster_features(
@@ -39,8 +38,8 @@ def cluster_features(
     share = rows_at(knowledge.cases["capitalised"], knowledge.lower_index.find(types["lower"]))
     steps = (share * _SHARE_STEPS).round().cast(pl.Int8).cast(pl.String).fill_null("unknown")
     prefixes = member.table.select(
-        pl.col(name).str.head(length).alias(f"{name}.{length}@-2..2")
-        for name in member.table.columns
+        pl.col(name).str.head(length).alias(f"{name}.{length}@-1..1")
+        for name in columns_of(member.table, BITS).columns
         for length in sorted(set(prefix_bits))
     )
     usual_case = Coded(steps + " " + types["shape"], codes)

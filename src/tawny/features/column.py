@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tawny.base.arrays import Floats, Ints
+from tawny.base.arrays import Bools, Floats, Ints
 from tawny.base.hashing import groups_of
 from tawny.base.strings import Coded, distinct
 
@@ -71,13 +71,22 @@ def shifted(column: Coded, offset: int, sentence: Ints) -> Coded:
     return Coded(column.names.extend_constant(EDGE, 1), codes)
 
 
-def joined(*parts: Coded) -> Coded:
-    """The parts' names with spaces between, or null if one is null."""
-    first, codes = groups_of(*(part.codes for part in parts))
+def joined(*parts: Coded, where: Bools | None = None) -> Coded:
+    """The parts' names with spaces between. It is null if one is, and where `where` is false."""
+    if where is not None:
+        tokens, codes = np.flatnonzero(where), np.zeros(len(where), np.int32)
+        names, codes[tokens] = joined(*(Coded(part.names, part.codes[tokens]) for part in parts))
+        return only(Coded(names, codes), where)
+    first, some = groups_of(*(part.codes for part in parts))
     names = parts[-1].names[parts[-1].codes[first]]
     for part in parts[-2::-1]:
         names = (part.names + " ")[part.codes[first]] + names
-    return Coded(names, codes)
+    return Coded(names, some)
+
+
+def only(column: Coded, where: Bools) -> Coded:
+    codes = np.where(where, column.codes, len(column.names)).astype(np.int32)
+    return Coded(column.names.extend_constant(None, 1), codes)
 
 
 def flag(marks: Ints, no: str | None, yes: str | None) -> Coded:

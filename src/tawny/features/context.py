@@ -8,6 +8,7 @@ from tawny.base.hashing import groups_of
 from tawny.base.strings import Coded
 from tawny.features.cluster import Memberships
 from tawny.features.column import Features, Listed, listed, shifted
+from tawny.features.knowledge import BITS, columns_of
 from tawny.features.words import word_types
 
 # The commonest neighbours alone are kept, or a word with n mentions would cost n² attributes.
@@ -15,7 +16,7 @@ MAX_POOLED = 12
 PREFIX_BITS = 10
 
 
-def context_features(words: pl.DataFrame, member: Memberships) -> Features:
+def context_features(words: pl.DataFrame, member: Memberships, classes: Coded | None) -> Features:
     types, type_codes = word_types(words)
     lower, masked, shape = (
         Coded(types[name], type_codes).merged() for name in ("lower", "masked", "shape")
@@ -41,8 +42,10 @@ def context_features(words: pl.DataFrame, member: Memberships) -> Features:
     }
     sources = {"lower": (masked, (-1, 1)), "shape": (shape, (-1, 1))} | {
         bits.name: (Coded(bits.str.head(PREFIX_BITS), member.codes).merged(), (-2, -1, 1, 2))
-        for bits in member.table
+        for bits in columns_of(member.table, BITS)
     }
+    if classes:
+        sources["class"] = classes, (-2, -1, 1, 2)
     for name, (column, offsets) in sources.items():
         for offset in offsets:
             names, neighbours = shifted(column, offset, sentence)

@@ -6,15 +6,19 @@ from dataclasses import replace
 import polars as pl
 
 from tawny.base.params import FeatureParams
-from tawny.features.cluster import NO_MEMBERSHIPS, cluster_features, memberships
+from tawny.features.aggregation import aggregation_features
+from tawny.features.classes import class_features, ranked_class
+from tawny.features.cluster import cluster_features, memberships
 from tawny.features.column import Features
 from tawny.features.columns import column_features
 from tawny.features.context import context_features
 from tawny.features.gazetteer import gazetteer_features
-from tawny.features.knowledge import Knowledge
+from tawny.features.knowledge import BITS, CLASS, Knowledge, columns_of
+from tawny.features.layout import layout_features
 from tawny.features.local import local_features
+from tawny.features.parallels import parallel_features
 
-FAMILIES = ("local", "cluster", "gazetteer", "context", "columns")
+FAMILIES = ("local", "cluster", "classes", "gazetteer", "names", "context", "layout", "columns")
 
 
 def features_by_family(
@@ -24,13 +28,16 @@ def features_by_family(
     ready: Mapping[str, Features] | None = None,
 ) -> dict[str, Features]:
     """Stage one's features, built unless `ready`. A family that is off has none."""
-    member = memberships(words, knowledge) if params.cluster else NO_MEMBERSHIPS
-    template = knowledge.template["line"].to_list()
+    member = memberships(words, knowledge, _clusterings_in_use(knowledge.clusters, params))
+    coarse, template = ranked_class(member, 0), knowledge.template["line"].to_list()
     builders: dict[str, Callable[[], Features]] = {
         "local": lambda: local_features(words),
         "cluster": lambda: cluster_features(words, member, knowledge, params.prefix_bits),
+        "classes": lambda: class_features(words, member, knowledge),
         "gazetteer": lambda: gazetteer_features(words, knowledge.gazetteer_phrases, "gazetteer"),
-        "context": lambda: context_features(words, member),
+        "names": lambda: gazetteer_features(words, knowledge.name_phrases, "mined"),
+        "context": lambda: context_features(words, member, coarse),
+        "layout": lambda: layout_features(words, coarse),
         "columns": lambda: column_features(words, template, params.columns),
     }
 
@@ -53,8 +60,21 @@ def all_features(
     return {name: column for features in families for name, column in features.items()}
 
 
+def second_features(
+    words: pl.DataFrame, predicted: pl.DataFrame, params: FeatureParams
+) -> Features:
+    """What stage two adds. `predicted` has the `first`, `stop` and `label` of stage one's spans."""
+    parallels = parallel_features(words, predicted) if params.parallels else {}
+    return aggregation_features(words, predicted) | parallels
+
+
 def knowledge_in_use(knowledge: Knowledge, params: FeatureParams) -> Knowledge:
     """What a model has to carry: the tables of switched-off families are emptied."""
-    unused = [] if params.cluster else ["clusters", "cases"]
-    unused += [] if params.gazetteer else ["gazetteer"]
+    unused = [] if params.cluster or params.classes else ["clusters", "cases"]
+    unused += [family for family in ("gazetteer", "names") if not getattr(params, family)]
     return replace(knowledge, **{name: getattr(knowledge, name).clear() for name in unused})
+
+
+def _clusterings_in_use(clusters: pl.DataFrame, params: FeatureParams) -> list[str]:
+    wanted = {BITS: params.cluster, CLASS: params.classes}
+    return [name for kind in wanted if wanted[kind] for name in columns_of(clusters, kind).columns]

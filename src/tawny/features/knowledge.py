@@ -1,7 +1,7 @@
 """What features know beyond the document: word clusters, usual spellings, gazetteers, templates."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -9,18 +9,21 @@ import polars as pl
 
 from tawny.base.files import read_table, write_table
 from tawny.base.strings import Index
-from tawny.features.phrases import Phrases, read_gazetteers
+from tawny.clusters.class_tables import NO_CLASSES, Classes
+from tawny.features.phrases import NO_PHRASES, Phrases, read_gazetteers
 
 CAPITAL = r"^[\p{Lu}\p{Lt}]"
-TABLES = ("clusters", "cases", "gazetteer", "template")
+TABLES = ("clusters", "cases", "gazetteer", "template", "names")
+BITS, CLASS = "bits.", "class."
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    clusters: pl.DataFrame  # word, then a column `bits.NAME` for each clustering
-    cases: pl.DataFrame  # lower, spelling (the commonest), capitalised (a share)
+    clusters: pl.DataFrame  # word, then `bits.NAME` for each Brown tree, and `class.SIZE`
+    cases: pl.DataFrame  # lower, spelling (the commonest), capitalised (a share), `class.SIZE`
     gazetteer: pl.DataFrame  # as in Phrases
     template: pl.DataFrame  # line (of a CRF++ template)
+    names: pl.DataFrame = field(default_factory=NO_PHRASES.clone)  # mined; as in Phrases
 
     @cached_property
     def word_index(self) -> Index:
@@ -34,19 +37,32 @@ class Knowledge:
     def gazetteer_phrases(self) -> Phrases:
         return Phrases(self.gazetteer)
 
+    @cached_property
+    def name_phrases(self) -> Phrases:
+        return Phrases(self.names)
+
     def save(self, folder: Path) -> None:
         for name in TABLES:
             write_table(folder / f"{name}.parquet", getattr(self, name))
 
     @classmethod
-    def load(cls, folder: Path) -> "Knowledge":
-        return cls(*(read_table(folder / f"{name}.parquet").rechunk() for name in TABLES))
+    def load(cls, folder: Path, names: Path | None = None) -> "Knowledge":
+        """Names are mined with the help of the rest, so they may be kept apart from it."""
+        paths = {name: folder / f"{name}.parquet" for name in TABLES} | (
+            {"names": names} if names else {}
+        )
+        return cls(**{name: read_table(path).rechunk() for name, path in paths.items()})
+
+
+def columns_of(table: pl.DataFrame, kind: str) -> pl.DataFrame:
+    return pl.DataFrame([column for column in table if column.name.startswith(kind)])
 
 
 def gather_knowledge(
     clusterings: Mapping[str, pl.DataFrame],
     gazetteers: Sequence[Path],
     template: Sequence[str] = (),
+    classes: Classes = NO_CLASSES,
 ) -> Knowledge:
     """Index clusterings (`bits`, `word`, `count`) and gazetteer files (a phrase a line)."""
     counts = pl.concat(
@@ -56,14 +72,16 @@ def gather_knowledge(
         ]
     )
     counts = counts.group_by("word").agg(pl.sum("count"))
-    clusters = counts.select("word")
+    # The classes reach rarer words than the trees do.
+    counts = pl.concat([counts, classes.cased.select("word", "count")]).unique("word", keep="first")
+    clusters = counts.select("word").join(classes.cased.drop("count"), on="word", how="left")
+    caseless = classes.caseless.drop("count").rename({"word": "lower"})
+    cases = _cases(counts).join(caseless, on="lower", how="left").sort("lower")
     for name, paths in clusterings.items():
         bits = paths.select("word", pl.col("bits").alias(f"bits.{name}"))
         clusters = clusters.join(bits, on="word", how="left")
     lines = pl.DataFrame({"line": template}, {"line": pl.String})
-    return Knowledge(
-        clusters.sort("word"), _cases(counts), read_gazetteers(gazetteers).table, lines
-    )
+    return Knowledge(clusters.sort("word"), cases, read_gazetteers(gazetteers).table, lines)
 
 
 def _cases(counts: pl.DataFrame) -> pl.DataFrame:
@@ -75,5 +93,4 @@ def _cases(counts: pl.DataFrame) -> pl.DataFrame:
             spelling=word.first(),
             capitalised=(count * word.str.contains(CAPITAL)).sum() / count.sum(),
         )
-        .sort("lower")
     )

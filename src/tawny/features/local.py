@@ -7,6 +7,7 @@ from tawny.features.column import Features, flag, joined, sharing, shifted
 from tawny.features.words import word_types
 
 AFFIX_LENGTHS = (1, 2, 3, 4)
+TELLING_THE_WORD = ("word@-1..1", "lower@-2..2", "bigram@0..1", "prefix3", "prefix4", "suffix4")
 # By the short shape, in which X is a run of capitals, x of small letters, o of other letters.
 _KINDS = {
     "capitals": "^X$",

@@ -15,6 +15,7 @@ from tawny.corpus.tokenizer import UNSPACED, plain
 BETWEEN_LISTS = "/"  # No file's name holds it.
 MAX_PIECES = 60
 ENTRIES = pl.Schema({"phrase": pl.String(), "list": pl.String()})
+NO_PHRASES = pl.DataFrame(schema={"phrase": pl.String, "lists": pl.String, "grows": pl.Boolean})
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,8 @@ from tawny.scoring.confidence import judged
 from tawny.scoring.counts import phrase_counts, ratios
 
 MAX_TAGS = 2000
+# Unless the epochs are set: small data needs more of them than large data does.
+TOKENS_TO_SEE, FEWEST_EPOCHS, MOST_EPOCHS = 900_000, 4, 16
 
 
 class Task(NamedTuple):
@@ -43,10 +45,10 @@ class Task(NamedTuple):
     unlabeled: Dataset | None
 
 
-def planned_rounds(params: Params) -> int:
+def planned_rounds(params: Params, examples: Examples) -> int:
     if params.model.kind == "hmm":
         return params.train.em_rounds + 1
-    return params.train.iterations if _is_batch(params) else params.train.epochs
+    return params.train.iterations if _is_batch(params) else epochs(examples, params)
 
 
 class Problem(NamedTuple):
@@ -98,6 +100,11 @@ def fit_model(
     return model, outcome
 
 
+def epochs(examples: Examples, params: Params) -> int:
+    wanted = TOKENS_TO_SEE * (3 if params.model.kind == "perceptron" else 1) / len(examples.gold)
+    return params.train.epochs or min(max(round(wanted), FEWEST_EPOCHS), MOST_EPOCHS)
+
+
 def _is_batch(params: Params) -> bool:
     return params.train.optimiser in ("lbfgs", "gis")
 
@@ -132,12 +139,12 @@ def _rounds(model: Model, examples: Examples, data: Dataset, task: Task) -> Roun
             unlabeled = design, text.sentence_offsets
         return hmm(examples, start, distinct(data.words["shape"])[1], unlabeled, params)
     if model.kind == "perceptron":
-        return perceptron(examples, start, params)
+        return perceptron(examples, start, params, epochs(examples, task.params))
     if _is_batch(task.params):
         return (lbfgs if params.optimiser == "lbfgs" else gis)(
             Objective(examples, start, task.params.threads), params
         )
-    return adagrad(examples, start, params, task.params.threads)
+    return adagrad(examples, start, params, epochs(examples, task.params), task.params.threads)
 
 
 def _design(model: Model, data: Dataset) -> Design:

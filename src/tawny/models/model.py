@@ -55,6 +55,8 @@ class Model:
 
     def scores(self, words: pl.DataFrame, features: Features) -> Floats:
         sentence, weights = words["sentence"].to_numpy(), self.parameters.weights
+        if self.kind != "hmm":
+            features = {name: c for name, c in features.items() if name in self.vocabulary.names}
         if self.kind == "hmm" or self.vocabulary.slots > 1:
             return multiply(design_for(self.kind, self.vocabulary, sentence, features), weights)
         return summed_scores(features, sentence, self.vocabulary, weights)

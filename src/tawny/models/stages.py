@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tawny.base.params import Params
 from tawny.corpus.tables import Corpus
-from tawny.features.aggregation import aggregation_features
 from tawny.features.column import Features
+from tawny.features.families import second_features
 from tawny.features.words import word_table
 from tawny.models.training import Stage, train_stage
 from tawny.models.unlabeled import text_for_em
@@ -33,5 +33,5 @@ def train_stages(
     if not params.two_stages:
         return [first]
     words = word_table(corpus.tokens, params.features.window)
-    features = features | aggregation_features(words, first.predictions.spans)
+    features = features | second_features(words, first.predictions.spans, params.features)
     return [first, train_stage(corpus, features, params, out_of_fold=False, predict=predict)]

@@ -14,6 +14,7 @@ from tawny.base.errors import TawnyError
 from tawny.base.files import write_json, write_table
 from tawny.base.params import DecodeParams, Params
 from tawny.base.threads import in_order
+from tawny.base.validation import changed
 from tawny.corpus.partition import folds
 from tawny.corpus.schemes import Tagset
 from tawny.corpus.tables import DEV, TRAIN, Corpus
@@ -68,8 +69,12 @@ def train_stage(
     jobs = sorted({_MAIN, *np.unique(predictor).tolist()})
     problem, abandoned = pose(data.select(training), tagset, params), threading.Event()
     fold_of_sentence = predictor[training][problem.examples.sentence_offsets[:-1]]
-    if len(jobs) > 1:
-        task = task._replace(params=params.model_copy(update={"threads": 1}))
+    rounds = planned_rounds(params, problem.examples)
+    # The folds keep the threads busy, and a second run would change their mistakes little.
+    alone = changed(params, {"threads": 1 if len(jobs) > 1 else params.threads})
+    of_fold = Task(
+        tagset, changed(alone, {"train.runs": 1}), task.dev if params.train.patience else None, None
+    )
 
     def train(job: int) -> Stage:
         def report(point: Point) -> None:
@@ -81,17 +86,16 @@ def train_stage(
                 log.info("  round %d: objective %.4f%s", point.round, point.objective, dev_f1)
 
         lessons = np.flatnonzero((fold_of_sentence != job) | (job == _MAIN))
-        watches_dev = job == _MAIN or params.train.patience
-        own_task = task if watches_dev else task._replace(dev=None)
+        own_task = task._replace(params=alone) if job == _MAIN else of_fold
         model, (_, curve, reason) = fit_model(problem, lessons, own_task, report)
-        advance(planned_rounds(params) - len(curve))
+        advance(rounds - len(curve))
         if job == _MAIN:
             log.info("  stopped: %s", reason)
         predictions = _predict(model, data, (predictor == job) & predict, params.decode)
         return Stage(model, predictions, {"curve": [p._asdict() for p in curve], "stopped": reason})
 
     title = f"Training the {params.model.kind}" + f" and {len(jobs) - 1} folds" * (len(jobs) > 1)
-    with progress(title, len(jobs) * planned_rounds(params)) as advance:
+    with progress(title, len(jobs) * rounds) as advance:
         try:
             stages = in_order(train, jobs, params.threads)
             main = next(stages)

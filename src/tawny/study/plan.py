@@ -16,6 +16,7 @@ EACH_CORPUS = "CORPUS"
 class _Plan(Section):
     seeds: list[int] = Field(min_length=1)
     base: str
+    shorthands: dict[str, str] = Field(default_factory=dict)
     questions: dict[str, dict[str, str]]
 
 
@@ -35,7 +36,10 @@ def load_plan(path: Path, params: Params, corpora: Collection[str]) -> list[Vari
     for question, answers in plan.questions.items():
         for name, assignments in answers.items():
             for corpus in corpora if EACH_CORPUS in name else [None]:
-                changes = parse_assignments(f"{plan.base} {assignments}".split())
+                words = f"{plan.base} {assignments}".split()
+                changes = parse_assignments(
+                    " ".join(plan.shorthands.get(w, w) for w in words).split()
+                )
                 changes |= {"brown.corpora": [corpus]} if corpus else {}
                 if (changes.get("brown.cut") or 0) > params.brown.clusters:
                     continue

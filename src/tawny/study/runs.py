@@ -12,10 +12,11 @@ from tawny.base.arrays import Floats, offsets_of
 from tawny.base.console import log, quietly
 from tawny.base.params import ClusterParams, DecodeParams, Params
 from tawny.base.threads import in_order
+from tawny.clusters.class_tables import Classes
 from tawny.corpus.tables import TRAIN, Corpus
 from tawny.decoding.predictions import Predictions, best_paths, predictions_of
 from tawny.features.column import Features, at_tokens
-from tawny.features.families import all_features
+from tawny.features.families import FAMILIES, all_features
 from tawny.features.knowledge import Knowledge, gather_knowledge
 from tawny.features.words import word_table
 from tawny.models.stages import train_stages
@@ -31,6 +32,7 @@ class Cached(NamedTuple):
     knowledge: Knowledge
     features: dict[str, Features]  # by family
     clusterings: Callable[[ClusterParams], dict[str, pl.DataFrame]]
+    classes: Classes
     unlabeled: Sequence[Path]
 
 
@@ -88,23 +90,20 @@ def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
 
 
 def _features(words: pl.DataFrame, params: Params, cached: Cached) -> Features:
-    def inputs(run: Params) -> dict[str, object]:
-        features = run.features
-        clusters = features.cluster and (run.brown, features.prefix_bits)
-        return {
-            "local": features.local,
-            "gazetteer": features.gazetteer,
-            "cluster": clusters and (clusters, features.window),
-            "context": features.context and (clusters, features.window),
-        }
-
+    """A family is reused unless it is switched, or what it draws on is."""
+    own, base = params.features, cached.params.features
+    same_sources = params.brown == cached.params.brown and all(
+        getattr(own, name) == getattr(base, name)
+        for name in ("cluster", "classes", "prefix_bits", "window")
+    )
     reusable = [
-        family for family, own in inputs(params).items() if own == inputs(cached.params)[family]
+        family
+        for family in FAMILIES
+        if getattr(own, family) == getattr(base, family)
+        and (same_sources or family in ("local", "gazetteer", "names"))
     ]
     knowledge = cached.knowledge
     if params.brown != cached.params.brown:
-        other = gather_knowledge(cached.clusterings(params.brown), [])
+        other = gather_knowledge(cached.clusterings(params.brown), [], classes=cached.classes)
         knowledge = replace(knowledge, clusters=other.clusters, cases=other.cases)
-    return all_features(
-        words, knowledge, params.features, {f: cached.features[f] for f in reusable}
-    )
+    return all_features(words, knowledge, own, {f: cached.features[f] for f in reusable})

@@ -11,9 +11,8 @@ from tawny.bundle import Bundle
 from tawny.corpus.partition import scopes
 from tawny.corpus.tables import Corpus, span_table
 from tawny.decoding.predictions import Predictions
-from tawny.features.aggregation import aggregation_features
 from tawny.features.column import Features
-from tawny.features.families import all_features
+from tawny.features.families import all_features, second_features
 from tawny.features.words import scoped_words
 
 # Larger batches have fewer word types for their tokens, but need a score for each token and tag.
@@ -44,7 +43,7 @@ def last_stage_features(bundle: Bundle, words: pl.DataFrame) -> Features:
     features = all_features(words, knowledge, params.features)
     if len(stages) > 1:
         predicted = stages[0].predict(words, features, params.decode, confidence=False).spans
-        features |= aggregation_features(words, predicted)
+        features |= second_features(words, predicted, params.features)
     return features
 
 

@@ -61,19 +61,21 @@ class _Run:
         return loss
 
 
-def adagrad(examples: Examples, start: Parameters, params: TrainParams, threads: int) -> Rounds:
+def adagrad(
+    examples: Examples, start: Parameters, params: TrainParams, epochs: int, threads: int
+) -> Rounds:
     """Each round gives the mean of the runs' weights, and from a third of the way through, their
     mean over the epochs since then."""
     runs = [_Run(start, (params.seed, number)) for number in range(params.runs)]
     # The more attributes a token has, the further one step moves its scores.
     rate = params.rate / sqrt(max(token_totals(examples).mean(), 1))
-    for epoch in range(params.epochs):
-        averaged = max(epoch + 1 - params.epochs // 3, 0)
+    for epoch in range(epochs):
+        averaged = max(epoch + 1 - epochs // 3, 0)
         advance = methodcaller("epoch", examples, rate, params.dropout, averaged > 0)
         loss = fmean(in_order(advance, runs, threads))
         parts = [run.total if averaged else run.current for run in runs]
         yield Round(loss, partial(_mean, parts, len(runs) * max(averaged, 1)))
-    return f"all {params.epochs} epochs are done"
+    return f"all {epochs} epochs are done"
 
 
 def _mean(parts: list[Parameters], count: int) -> Parameters:

@@ -22,7 +22,7 @@ from tawny.models.weights import Parameters
 SCALE = 3.0
 
 
-def perceptron(examples: Examples, current: Parameters, params: TrainParams) -> Rounds:
+def perceptron(examples: Examples, current: Parameters, params: TrainParams, epochs: int) -> Rounds:
     random, timed, steps = np.random.default_rng(params.seed), current.zeros(), 0
     scale = SCALE / max(float(token_totals(examples).mean()), 1)
 
@@ -31,13 +31,13 @@ def perceptron(examples: Examples, current: Parameters, params: TrainParams) -> 
         transitions = scale * (current.transitions - timed.transitions / steps)
         return Parameters(current.weights.holding(values), transitions)
 
-    for _ in range(params.epochs):
+    for _ in range(epochs):
         mistakes = 0
         for batch, seed in shuffled(examples, random):
             mistakes += _learn(examples, batch, current, timed, steps, params.dropout, seed)
             steps += len(batch)
         yield Round(mistakes, mean)
-    return f"all {params.epochs} epochs are done"
+    return f"all {epochs} epochs are done"
 
 
 @kernel

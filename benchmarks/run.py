@@ -1,0 +1,42 @@
+"""Run tawny and its peers on the same input, one process at a time, and print Markdown tables."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from clustering import clustering
+from models import pipeline, tagging, training
+from scale import scale
+from waiting import waiting
+from workbench import Workbench
+
+PARTS = {part.__name__: part for part in (clustering, training, pipeline, tagging, waiting, scale)}
+
+
+def existing(name):
+    if not Path(name).exists():
+        raise argparse.ArgumentTypeError(f"{name} does not exist")
+    return Path(name).resolve()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=existing, help="a data folder with CoNLL-2003's eng.* files")
+    parser.add_argument("--text", type=existing, help="tokenised text to cluster")
+    parser.add_argument("--wcluster", type=existing, help="the wcluster program")
+    parser.add_argument(
+        "--peer-clusters", type=int, default=100, help="wcluster takes most of an hour for 1000"
+    )
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = vars(parser.parse_args())
+    parts = arguments.pop("only")
+    if "clustering" in parts and not (arguments["text"] and arguments["wcluster"]):
+        parser.error("clustering needs --text and --wcluster; --only leaves it out")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Workbench(Path(folder), **arguments)
+        for part in parts:
+            PARTS[part](bench)
+
+
+if __name__ == "__main__":
+    main()
