@@ -37,6 +37,7 @@ features:
   local: true
   cluster: true # Brown clusters
   classes: true
+  vectors: true # those that the classes come from
   gazetteer: true
   names: true
   context: true # context aggregation

@@ -5,13 +5,13 @@ base: >-
   model.kind=crf model.scheme=bilou model.order=1 brown.cut=null brown.corpora=[]
   train.optimiser=auto train.l1=0 train.em_rounds=0
   decode.decoder=viterbi decode.beam=10 decode.nbest=1 decode.gibbs=anneal
-  features.local=true features.cluster=false features.classes=false features.gazetteer=false
-  features.names=false features.context=false features.layout=false
+  features.local=true features.cluster=false features.classes=false features.vectors=false
+  features.gazetteer=false features.names=false features.context=false features.layout=false
   features.aggregation=false features.parallels=true features.history=false
 shorthands:
   FULL: >-
     features.cluster=true features.classes=true features.gazetteer=true features.names=true
-    features.context=true features.layout=true features.aggregation=true
+    features.vectors=true features.context=true features.layout=true features.aggregation=true
 
 questions:
   Models:
@@ -61,6 +61,7 @@ questions:
     Clusters of CORPUS: features.cluster=true
     All clusters: features.cluster=true
     Word classes: features.classes=true
+    Word vectors: features.vectors=true
     Mined names: features.names=true
     Clusters and gazetteers: features.cluster=true features.gazetteer=true
 
@@ -73,6 +74,7 @@ questions:
     All families: FULL
     Without Brown clusters: FULL features.cluster=false
     Without word classes: FULL features.classes=false
+    Without word vectors: FULL features.vectors=false
     Without gazetteers: FULL features.gazetteer=false
     Without mined names: FULL features.names=false
     Without context: FULL features.context=false

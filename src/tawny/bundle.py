@@ -3,6 +3,9 @@
 import io
 import json
 import zipfile
+from collections.abc import Callable
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +15,7 @@ import polars as pl
 from tawny.base.errors import TawnyError
 from tawny.base.files import parquet_bytes
 from tawny.base.params import Params
+from tawny.base.threads import in_order
 from tawny.corpus.schemes import Tagset
 from tawny.decoding.calibration import Calibration
 from tawny.features.families import knowledge_in_use
@@ -62,12 +66,15 @@ def unpack(data: bytes, source: Path | str) -> Bundle:
                     f"tawny reads up to {FORMAT_VERSION}; upgrade tawny"
                 )
             params = Params.model_validate(manifest["params"])
-            tables = (pl.read_parquet(archive.read(f"{n}.parquet")) for n in TABLES)
-            stages = (
-                _read_stage(archive, f"stage{number}", stage, params)
-                for number, stage in enumerate(manifest["stages"], start=1)
-            )
-            return Bundle(params, Knowledge(*(table.rechunk() for table in tables)), tuple(stages))
+            readers: list[Callable[[], Any]] = [
+                *(partial(_read_table, archive, name) for name in TABLES),
+                *(
+                    partial(_read_stage, archive, f"stage{number}", stage, params)
+                    for number, stage in enumerate(manifest["stages"], start=1)
+                ),
+            ]
+            parts = list(in_order(call, readers, threads=0))
+            return Bundle(params, Knowledge(*parts[: len(TABLES)]), tuple(parts[len(TABLES) :]))
     except (TawnyError, MemoryError):
         raise
     except Exception as error:  # zipfile, json, NumPy and polars each have errors of their own.
@@ -97,12 +104,16 @@ def _entries(model: Model) -> dict[str, bytes]:
     return entries
 
 
+def _read_table(archive: zipfile.ZipFile, name: str) -> pl.DataFrame:
+    return pl.read_parquet(archive.read(f"{name}.parquet")).rechunk()
+
+
 def _read_stage(archive: zipfile.ZipFile, folder: str, stage: Any, params: Params) -> Model:
     def array(name: str) -> Any:
         return np.load(io.BytesIO(archive.read(f"{folder}/{name}.npy")))
 
     tagset = Tagset(params.model.scheme, tuple(stage["types"]))
-    rest, names = pl.read_parquet(archive.read(f"{folder}/names.parquet"))["name"].rechunk(), {}
+    rest, names = _read_table(archive, f"{folder}/names")["name"], {}
     for column, count in stage["columns"].items():
         names[column], rest = rest[:count], rest[count:]
     vocabulary = Vocabulary(names, len(tagset.tags))

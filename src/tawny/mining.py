@@ -35,7 +35,7 @@ from tawny.tagging.tagger import Tagger
 SHARES = {"all": 0.85, "most": 0.5, "some": 0.15}
 MENTIONS = {"often": 10, "sometimes": 3, "twice": 2}
 BATCH_CHARACTERS = 500_000
-_FEATURES = FeatureParams(gazetteer=False, names=False, aggregation=False)
+_FEATURES = FeatureParams(vectors=False, gazetteer=False, names=False, aggregation=False)
 
 
 def mine_names(

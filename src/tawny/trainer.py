@@ -55,7 +55,9 @@ def train(
     switches: dict[str, Any] = {}
     if preset == "local":
         switches = {"cluster": bool(clusters or unlabeled), "gazetteer": bool(gazetteers)}
-        switches |= dict.fromkeys(("classes", "names", "context", "layout", "aggregation"), False)
+        switches |= dict.fromkeys(
+            ("classes", "vectors", "names", "context", "layout", "aggregation"), False
+        )
     if template := (settings or {}).get("features.template", template):
         switches |= {"template": str(template), "local": False}
     params = changed(
@@ -77,12 +79,13 @@ def train(
     lists = _files(gazetteers)
     text, classes = _files(unlabeled), NO_CLASSES
     wanted = params.model.kind != "hmm" and bool(text or not clusters)
-    if wanted and (params.features.cluster or params.features.classes):
+    placed = params.features.classes or params.features.vectors
+    if wanted and (params.features.cluster or placed):
         counts, name = _count(corpus, text, params), "unlabeled" if text else TRAIN
         if params.features.cluster:
             tree = cluster(counts, params.brown, params.threads)
             clusterings[name + "+" * (name in clusterings)] = tree.paths(params.brown.cut)
-        if params.features.classes:
+        if placed:
             classes = find_classes([counts], params.classes, params.threads)
     knowledge = gather_knowledge(chosen(clusterings, params.brown), lists, lines, classes)
     if wanted and text:

@@ -61,7 +61,8 @@ def test_no_class_mixes_kinds_and_the_caseless_ones_pool_spellings():
     text = three_kinds(3)
     text[::7] = [word.upper() for word in text[::7]]
     cased, caseless = find_classes([counted(text)], ClassParams(sizes=[20, 12]), 1)
-    assert cased.columns == ["word", "count", "class.12", "class.20"]
+    assert cased.columns == ["word", "count", "class.12", "class.20", "vector"]
+    assert cased["vector"].is_not_null().to_list() == [word.isupper() for word in cased["word"]]
     assert (len(caseless), caseless["count"].sum()) == (45, len(text))
     kinds = caseless.group_by("class.12").agg(pl.col("word").str.head(1).n_unique())
     assert kinds["word"].max() == 1 < len(kinds)

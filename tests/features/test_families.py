@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -16,6 +17,7 @@ from tawny.features.local import local_features
 from tawny.features.parallels import parallel_features
 from tawny.features.phrases import Phrases
 from tawny.features.tables import feature_table
+from tawny.features.vectors import vector_features
 from tawny.features.words import word_table
 from tests import samples
 
@@ -39,7 +41,7 @@ def table_of(family, words, *arguments):
 
 
 def matches(words, phrases):
-    table = table_of(gazetteer_features, words, phrases, "gazetteer")
+    table = table_of(gazetteer_features, words, phrases, "gazetteer").drop("gazetteer_any@-1..1")
     return [sorted((alone or []) + (longer or [])) for alone, longer in table.rows()]
 
 
@@ -91,6 +93,15 @@ def test_gazetteers_match_whatever_the_case_and_tokenisation(tmp_path):
     gazetteer = gather_knowledge({}, [tmp_path / "places.txt"]).gazetteer_phrases
     found = matches(words_of("ST . MARY'S 北京"), gazetteer)
     assert found == [*([f"places {place} capitalised"] for place in "BIL"), ["places U"]]
+
+
+def test_overlapping_capitalised_matches_of_any_list_make_one_stretch():
+    entries = pl.DataFrame({"phrase": ["bank of new", "new york", "a bank"], "list": list("xyz")})
+    words = words_of("a Bank of New York left Oslo")
+    table = table_of(gazetteer_features, words, Phrases.of(entries), "g")
+    assert table["g_any@-1..1"].to_list() == [
+        *(None, "B capitalised", "I", "I capitalised", "L capitalised", None, "U capitalised")
+    ]
 
 
 def test_context_is_pooled_within_a_document_ignoring_case():
@@ -207,6 +218,12 @@ def test_classes_of_a_word_its_lower_case_and_its_surroundings():
     assert table["classes_around"].to_list() == [" 3", "1 ?", "3 ", " "]
     assert pooled(first["classes_nearby"]) == {"3": 0.5, "?": 0.5}
     assert first["opening_and_class"] == "bush 1"
+
+
+def test_a_vector_is_an_attribute_for_each_axis_and_sign():
+    stored = pl.Series("vector", [None, [8, 0, -4]], pl.Array(pl.Int8, 3)).to_frame()
+    features = vector_features(Memberships(stored, np.array([1, 0])))
+    assert list(map(pooled, feature_table(features, 2)["vector"])) == [{"0+": 1.5, "2-": 0.75}, {}]
 
 
 def test_layout_tells_a_table_from_prose():

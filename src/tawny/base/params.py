@@ -74,6 +74,7 @@ class FeatureParams(Section):
     local: bool = True
     cluster: bool = True
     classes: bool = True
+    vectors: bool = True
     gazetteer: bool = True
     names: bool = True
     context: bool = True

@@ -75,7 +75,7 @@ def _describe(problem: Any) -> str:
 def _conflicts(params: Params) -> Iterator[str]:
     features, kind, train, decode = params.features, params.model.kind, params.train, params.decode
     families = (features.local, features.cluster, features.gazetteer, features.context)
-    others = (features.classes, features.names, features.layout)
+    others = (features.classes, features.vectors, features.names, features.layout)
     if not (any(families + others) or features.columns or features.template):
         yield "features: switch on at least one family, such as local"
     if kind in ("hmm", "perceptron") and train.optimiser != "auto":

@@ -7,11 +7,14 @@ import polars as pl
 
 from tawny.base.files import read_table, write_table
 
+VECTOR = "vector"
+VECTOR_STEPS = 16  # A stored vector is whole numbers, and about this long.
+
 
 class Classes(NamedTuple):
     """Each has `word`, `count`, and a column `class.SIZE` for each size, smallest first."""
 
-    cased: pl.DataFrame
+    cased: pl.DataFrame  # with a `vector` too, for words that start with a letter that is not small
     caseless: pl.DataFrame  # of the text in lower case
 
     def save(self, folder: Path) -> None:

@@ -8,7 +8,7 @@ import polars as pl
 from tawny.base.arrays import Floats, Ints
 from tawny.base.console import progress
 from tawny.base.params import ClassParams
-from tawny.clusters.class_tables import Classes
+from tawny.clusters.class_tables import VECTOR, VECTOR_STEPS, Classes
 from tawny.clusters.counts import Counts
 from tawny.clusters.vectors import pooled_words, word_vectors
 
@@ -24,25 +24,31 @@ def find_classes(corpora: Sequence[Counts], params: ClassParams, threads: int) -
     """From all the corpora together."""
     lower = pl.col("word").str.to_lowercase()
     caseless = [Counts(counts.words.with_columns(lower), counts.bigrams) for counts in corpora]
-    return Classes(_classes(corpora, params, threads), _classes(caseless, params, threads))
+    cased, vectors = _classes(corpora, params, threads)
+    if len(cased):
+        steps = pl.Series(np.round(vectors * np.float32(VECTOR_STEPS / LENGTH)).astype(np.int8))
+        may_be_name = pl.col("word").str.contains(r"^[\p{L}--\p{Ll}]")
+        cased = cased.with_columns(pl.when(may_be_name).then(steps).alias(VECTOR))
+    del vectors
+    return Classes(cased, _classes(caseless, params, threads)[0])
 
 
-def _classes(corpora: Sequence[Counts], params: ClassParams, threads: int) -> pl.DataFrame:
-    words = pooled_words(corpora, params.min_count)
-    if words.is_empty() or not params.sizes:
-        return words.clear()
-    sizes = sorted(set(params.sizes))
+def _classes(
+    corpora: Sequence[Counts], params: ClassParams, threads: int
+) -> tuple[pl.DataFrame, Floats]:
+    words, sizes = pooled_words(corpora, params.min_count), sorted(set(params.sizes))
+    if words.is_empty() or not sizes:
+        return words.clear(), np.empty((0, 0))
     with progress(f"Finding classes for {len(words):,} words", 1 + len(sizes)) as advance:
         vectors = word_vectors(corpora, words["word"], threads)
         placed = np.flatnonzero(vectors.any(axis=1))
         words, vectors = words[placed], np.round(vectors[placed] * LENGTH)
         advance(1)
         for size in sizes if len(words) else ():
-            words = words.with_columns(
-                pl.Series(f"class.{size}", k_means(vectors, size)).cast(pl.String)
-            )
+            classes = pl.Series(f"class.{size}", k_means(vectors, size)).cast(pl.String)
+            words = words.with_columns(classes)
             advance(1)
-    return words
+    return words, vectors
 
 
 def k_means(vectors: Floats, size: int) -> Ints:

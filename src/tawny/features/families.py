@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from tawny.base.params import FeatureParams
+from tawny.clusters.class_tables import VECTOR
 from tawny.features.aggregation import aggregation_features
 from tawny.features.classes import class_features, ranked_class
 from tawny.features.cluster import cluster_features, memberships
@@ -17,8 +18,19 @@ from tawny.features.knowledge import BITS, CLASS, Knowledge, columns_of
 from tawny.features.layout import layout_features
 from tawny.features.local import local_features
 from tawny.features.parallels import parallel_features
+from tawny.features.vectors import vector_features
 
-FAMILIES = ("local", "cluster", "classes", "gazetteer", "names", "context", "layout", "columns")
+FAMILIES = (
+    "local",
+    "cluster",
+    "classes",
+    "vectors",
+    "gazetteer",
+    "names",
+    "context",
+    "layout",
+    "columns",
+)
 
 
 def features_by_family(
@@ -34,6 +46,7 @@ def features_by_family(
         "local": lambda: local_features(words),
         "cluster": lambda: cluster_features(words, member, knowledge, params.prefix_bits),
         "classes": lambda: class_features(words, member, knowledge),
+        "vectors": lambda: vector_features(member),
         "gazetteer": lambda: gazetteer_features(words, knowledge.gazetteer_phrases, "gazetteer"),
         "names": lambda: gazetteer_features(words, knowledge.name_phrases, "mined"),
         "context": lambda: context_features(words, member, coarse),
@@ -70,11 +83,13 @@ def second_features(
 
 def knowledge_in_use(knowledge: Knowledge, params: FeatureParams) -> Knowledge:
     """What a model has to carry: the tables of switched-off families are emptied."""
-    unused = [] if params.cluster or params.classes else ["clusters", "cases"]
+    columns = _clusterings_in_use(knowledge.clusters, params)
+    knowledge = replace(knowledge, clusters=knowledge.clusters.select("word", *columns))
+    unused = [] if columns or params.cluster else ["clusters", "cases"]
     unused += [family for family in ("gazetteer", "names") if not getattr(params, family)]
     return replace(knowledge, **{name: getattr(knowledge, name).clear() for name in unused})
 
 
 def _clusterings_in_use(clusters: pl.DataFrame, params: FeatureParams) -> list[str]:
-    wanted = {BITS: params.cluster, CLASS: params.classes}
+    wanted = {BITS: params.cluster, CLASS: params.classes, VECTOR: params.vectors}
     return [name for kind in wanted if wanted[kind] for name in columns_of(clusters, kind).columns]

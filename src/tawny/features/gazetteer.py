@@ -8,7 +8,7 @@ import polars as pl
 from tawny.base.arrays import Ints, ranges
 from tawny.base.hashing import groups_of
 from tawny.base.strings import Coded, distinct
-from tawny.features.column import Features, Listed, joined, listed
+from tawny.features.column import Features, Listed, joined, listed, only
 from tawny.features.phrases import BETWEEN_LISTS, Phrases, phrase_key
 from tawny.features.words import word_types
 
@@ -38,11 +38,17 @@ def gazetteer_features(words: pl.DataFrame, phrases: Phrases, name: str) -> Feat
     tokens, match = ranges(first, stop), np.repeat(np.arange(len(first)), stop - first)
     capitalised = words["capitalised"].to_numpy()
     places = (tokens > first[match]) * 2 + (tokens < stop[match] - 1)
-    places += 4 * (capitalised[first] & capitalised[stop - 1])[match]
+    whole = capitalised[first] & capitalised[stop - 1]
+    places += 4 * whole[match]
     covered = np.zeros(len(words), bool)
     covered[tokens] = True
     lists = np.where(covered, np.cumsum(covered), 0).astype(np.int32)
+    # Whatever the list: whether a capitalised match ties a token to the one before, and after.
+    tied = np.zeros(len(words) + 1, bool)
+    tied[ranges(first[whole] + 1, stop[whole])] = True
+    ties = Coded(_PLACES, (4 * capitalised + 2 * tied[:-1] + tied[1:]).astype(np.int32))
     return {
+        f"{name}_any@-1..1": only(ties, ties.codes > 0),
         f"{name}@-1..1": _column(alone, codes, phrases),
         f"{name}_phrase@-1..1": _column(
             _Covers(lists[tokens], longer[match], places), lists, phrases

@@ -19,7 +19,7 @@ BITS, CLASS = "bits.", "class."
 
 @dataclass(frozen=True)
 class Knowledge:
-    clusters: pl.DataFrame  # word, then `bits.NAME` for each Brown tree, and `class.SIZE`
+    clusters: pl.DataFrame  # word, then `bits.NAME` for each Brown tree, `class.SIZE`, `vector`
     cases: pl.DataFrame  # lower, spelling (the commonest), capitalised (a share), `class.SIZE`
     gazetteer: pl.DataFrame  # as in Phrases
     template: pl.DataFrame  # line (of a CRF++ template)

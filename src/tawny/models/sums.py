@@ -6,7 +6,7 @@ share their codes are summed once for each code and offset, and a token adds up 
 
 import numpy as np
 
-from tawny.base.arrays import Floats, Ints
+from tawny.base.arrays import Bools, Floats, Ints
 from tawny.base.jit import leaf_kernel
 from tawny.base.simd import add_row
 from tawny.features.column import Features
@@ -28,17 +28,21 @@ def summed_scores(
         first = min(column.first_offset for column in columns)
         span = max(column.first_offset + column.copies for column in columns) - first
         lists = max(len(column.offsets) for column in columns) - 1
-        sums = np.zeros((lists * span, weights.width), np.float32)
+        sums, filled = np.zeros((lists * span, weights.width), np.float32), np.zeros(lists, bool)
         for encoded in columns:
-            _sum_lists(sums, encoded, weights, encoded.first_offset - first, span)
-        _spread(scores, sums, columns[0].codes, sentence, first, span)
+            _sum_lists(sums, filled, encoded, weights, encoded.first_offset - first, span)
+        codes = columns[0].codes
+        _spread(scores, sums, np.flatnonzero(filled[codes]), codes, sentence, (first, span))
     return scores.reshape(len(scores), 1, weights.width)
 
 
 @leaf_kernel
-def _sum_lists(sums: Floats, column: Encoded, weights: Weights, place: int, span: int) -> None:
+def _sum_lists(
+    sums: Floats, filled: Bools, column: Encoded, weights: Weights, place: int, span: int
+) -> None:
     for code in range(len(column.offsets) - 1):
         for entry in range(column.offsets[code], column.offsets[code + 1]):
+            filled[code] = True
             for k in range(column.copies):
                 line = code * span + place + k
                 add_weights(sums, line, weights, column.rows[entry] + k, column.values[entry])
@@ -46,10 +50,17 @@ def _sum_lists(sums: Floats, column: Encoded, weights: Weights, place: int, span
 
 @leaf_kernel
 def _spread(
-    scores: Floats, sums: Floats, codes: Ints, sentence: Ints, first: int, span: int
+    scores: Floats,
+    sums: Floats,
+    sources: Ints,
+    codes: Ints,
+    sentence: Ints,
+    window: tuple[int, int],
 ) -> None:
-    for t in range(len(sentence)):
+    """Add the sums of each source token to the tokens that see it."""
+    first, span = window
+    for source in sources:
         for k in range(span):
-            source = t + first + k
-            if 0 <= source < len(sentence) and sentence[t] == sentence[source]:
+            t = source - first - k
+            if 0 <= t < len(sentence) and sentence[t] == sentence[source]:
                 add_row(scores, t, sums, np.int64(codes[source]) * span + k, np.float32(1))
