@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +10,7 @@ from tawny.base.errors import TawnyError
 from tawny.cli import options
 from tawny.cli.options import NO_SETTINGS, Output, Scheduler, Settings, Threads
 
+MOST_THREADS_UNASKED = 8  # Each holds a batch in memory.
 _FORMATS: dict[str, OutputFormat] = {".html": "html", ".conll": "conll", ".sgml": "muc"}
 
 
@@ -39,7 +41,9 @@ def tag(
         beam: The width of the beam.
         nbest: Also give each sentence's n best readings, in JSONL. This uses the beam.
     """
-    options.use_threads(threads)
+    # Batches keep the cores busy, and polars' own threads would mostly get in their way.
+    threads = threads or min(os.cpu_count() or 1, MOST_THREADS_UNASKED)
+    options.use_threads(-(-threads // 2))
     from tawny.base.validation import changed
     from tawny.features.columns import columns_read
     from tawny.formats.inputs import Inputs, may_stall
@@ -51,6 +55,7 @@ def tag(
     raw = settings.format == "text"
     flags = {
         "decode.decoder": decoder or ("beam" if nbest or beam else None),
+        "threads": threads,
         "scheduler": scheduler,
     }
     changes = (replace(settings, format=None) if raw else settings).changes(

@@ -16,7 +16,7 @@ from tawny.features.families import all_features, second_features
 from tawny.features.words import scoped_words
 
 # Larger batches have fewer word types for their tokens, but need a score for each token and tag.
-SCORES_PER_BATCH = 2_500_000
+SCORES_PER_BATCH = 4_000_000
 
 
 def predict(bundle: Bundle, corpus: Corpus, confidence: bool = True) -> Predictions:

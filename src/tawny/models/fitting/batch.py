@@ -1,18 +1,25 @@
 """The loss over all examples, as a function of one flat vector, for the batch optimisers."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from tawny.base.arrays import Floats
+from tawny.base.arrays import Floats, Ints
 from tawny.base.jit import kernel
 from tawny.base.threads import in_order
 from tawny.decoding.lattice import Lattice, count_path
 from tawny.decoding.scaled import add_flow, prepare_moves
 from tawny.models.design import add_transposed, multiply, tokens_of
-from tawny.models.examples import Examples
+from tawny.models.examples import MANY_TAGS, Examples
 from tawny.models.likelihood import log_loss
-from tawny.models.weights import Parameters
+from tawny.models.weights import Parameters, Weights, dense_weights
 
-SHARDS = 8  # However many threads there are, so that the sums never change.
+SHARDS = 4  # However many threads there are, so that the sums never change.
+
+
+class _Shard(NamedTuple):
+    examples: Examples
+    gradient: Weights
 
 
 class Objective:
@@ -21,7 +28,13 @@ class Objective:
     def __init__(self, examples: Examples, start: Parameters, threads: int) -> None:
         self.examples, self._start, self._threads = examples, start, threads
         parts = np.array_split(examples.sentences, SHARDS)
-        self._shards = [examples._replace(sentences=part) for part in parts]
+        self._weights, self._cells = _quickest_form(start.weights, examples.tags)
+        self._shards = [
+            _Shard(
+                examples._replace(sentences=part), _quickest_form(start.weights, examples.tags)[0]
+            )
+            for part in parts
+        ]
         self._free = np.isfinite(start.transitions) & examples.learns_transitions
         if examples.normalised:
             self._free[:, :, examples.tags] = False  # Ending a sentence is no choice for MaxEnt.
@@ -29,18 +42,22 @@ class Objective:
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         """The loss and its gradient."""
-        parameters = self.unpack(vector)
+        weights, transitions = self.unpack(vector)
+        self._weights.values.ravel()[self._cells] = weights.values.ravel()
 
-        def evaluate(shard: Examples) -> tuple[float, Parameters]:
-            gradient = self._start.zeros()
-            return _total_loss(shard, parameters, gradient), gradient
+        def evaluate(shard: _Shard) -> tuple[float, Floats]:
+            cells = shard.gradient.values.ravel()
+            cells[self._cells] = 0.0  # No other cell is ever read.
+            gradient = Parameters(shard.gradient, np.zeros_like(transitions))
+            loss = _total_loss(shard.examples, Parameters(self._weights, transitions), gradient)
+            return loss, np.concatenate([cells[self._cells], gradient.transitions[self._free]])
 
         shards = in_order(evaluate, self._shards, self._threads)
         loss, gradient = next(shards)
         for more_loss, more_gradient in shards:
             loss += more_loss
-            gradient.add(more_gradient)
-        return loss, self._pack(gradient)
+            gradient += more_gradient
+        return loss, gradient
 
     def observed(self) -> Floats:
         """How much the gold sequences use each parameter."""
@@ -58,6 +75,15 @@ class Objective:
         return np.concatenate(
             [parameters.weights.values.ravel(), parameters.transitions[self._free]]
         )
+
+
+def _quickest_form(weights: Weights, tags: int) -> tuple[Weights, Ints | slice]:
+    """Zeros to compute with, and where the weights lie in them. Short rows are quicker whole."""
+    if not len(weights.offsets) or tags > MANY_TAGS:
+        return weights.holding(np.zeros(weights.values.shape, np.float32)), slice(None)
+    sizes = np.diff(weights.offsets)
+    cells = np.repeat(np.arange(len(sizes)) * weights.width, sizes) + weights.tags
+    return dense_weights(np.zeros((len(sizes), weights.width), np.float32)), cells
 
 
 @kernel
