@@ -64,7 +64,6 @@ stages:
     desc: Count the words and bigrams of each unlabeled corpus
     cmd: python -m pipeline.count
     deps:
-      - data/work/manifests/clusters.json
       - data/work/manifests/unlabeled.json
       - data/work/training-text.parquet
       - pipeline/count.py
@@ -84,6 +83,7 @@ stages:
     cmd: python -m pipeline.cluster
     deps:
       - data/work/counts
+      - data/work/manifests/clusters.json
       - pipeline/cluster.py
       - pipeline/stage.py
       - src/tawny/base

@@ -1,4 +1,4 @@
-from pipeline.stage import CLUSTERS, COUNTS, run
+from pipeline.stage import CLUSTERS, COUNTS, listed_files, run
 from tawny.base.files import entries_of, write_json, write_text
 from tawny.base.params import Params
 from tawny.clusters.brown import cluster
@@ -9,7 +9,8 @@ from tawny.clusters.quality import quality
 
 def main(params: Params) -> None:
     CLUSTERS.mkdir(parents=True, exist_ok=True)
-    for folder in entries_of(COUNTS):
+    ready_made = listed_files("clusters", params)
+    for folder in (entry for entry in entries_of(COUNTS) if entry.name not in ready_made):
         counts = Counts.load(folder)
         tree = cluster(counts, params.brown, params.threads)
         paths = tree.paths()

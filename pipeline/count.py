@@ -9,11 +9,9 @@ from tawny.clusters.stream import token_blocks
 
 def main(params: Params) -> None:
     COUNTS.mkdir(parents=True, exist_ok=True)
-    ready_made = listed_files("clusters", params)
     for name, paths in listed_files("unlabeled", params).items():
-        if name not in ready_made:
-            log.info("unlabeled/%s", name)
-            count_bigrams(token_blocks(paths, params)).save(COUNTS / name)
+        log.info("unlabeled/%s", name)
+        count_bigrams(token_blocks(paths, params)).save(COUNTS / name)
     if len(training_text := read_table(TRAINING_TEXT)):
         log.warning("There is no unlabeled text, so the training text is clustered.")
         count_bigrams([distinct(training_text["text"])]).save(COUNTS / "train")

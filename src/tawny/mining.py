@@ -16,6 +16,7 @@ from tawny.base.arrays import ranges
 from tawny.base.console import progress, quietly
 from tawny.base.params import FeatureParams, Params
 from tawny.base.strings import per_type
+from tawny.base.validation import changed
 from tawny.base.workers import on_workers
 from tawny.bundle import Bundle, pack
 from tawny.clusters.stream import text_blocks
@@ -99,8 +100,9 @@ def _batches(paths: Iterable[Path], encoding: str) -> Iterator[list[str]]:
 
 def _names_in(miner: Tagger, texts: list[str]) -> tuple[int, pl.DataFrame]:
     """The number of tokens, and the `phrase`, `label` and `count` of the names among them."""
-    corpus = from_texts([Document("", text) for text in texts], miner.bundle.params.text)
-    spans = predict(miner.bundle, corpus, confidence=False).spans
+    bundle = miner.bundle._replace(params=changed(miner.bundle.params, {"threads": 1}))
+    corpus = from_texts([Document("", text) for text in texts], bundle.params.text)
+    spans = predict(bundle, corpus, confidence=False).spans
     first, stop = spans["first"].to_numpy(), spans["stop"].to_numpy()
     span = np.repeat(np.arange(len(spans)), stop - first)
     keys = per_type(corpus.tokens["text"][ranges(first, stop)], lambda x: phrase_key(plain(x)))

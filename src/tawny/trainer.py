@@ -23,7 +23,7 @@ from tawny.corpus.tables import DEV, TRAIN, Corpus
 from tawny.corpus.tokenizer import plain
 from tawny.features.columns import honour_template, parse_template
 from tawny.features.families import all_features
-from tawny.features.knowledge import gather_knowledge
+from tawny.features.knowledge import Knowledge, gather_knowledge
 from tawny.features.words import note_windows, word_table
 from tawny.formats.folder import is_data_folder, name_clusterings
 from tawny.formats.splits import read_splits
@@ -73,23 +73,8 @@ def train(
         )
     splits = {TRAIN: _files(files)} | ({DEV: _files(dev)} if dev else {})
     corpus = read_splits(splits, params, cut_dev=False)
-    clusterings = {
-        name: read_paths(path) for name, path in name_clusterings(_files(clusters)).items()
-    }
-    lists = _files(gazetteers)
-    text, classes = _files(unlabeled), NO_CLASSES
-    wanted = params.model.kind != "hmm" and bool(text or not clusters)
-    placed = params.features.classes or params.features.vectors
-    if wanted and (params.features.cluster or placed):
-        counts, name = _count(corpus, text, params), "unlabeled" if text else TRAIN
-        if params.features.cluster:
-            tree = cluster(counts, params.brown, params.threads)
-            clusterings[name + "+" * (name in clusterings)] = tree.paths(params.brown.cut)
-        if placed:
-            classes = find_classes([counts], params.classes, params.threads)
-    knowledge = gather_knowledge(chosen(clusterings, params.brown), lists, lines, classes)
-    if wanted and text:
-        knowledge = replace(knowledge, names=mine_names(corpus, knowledge, {"text": text}, params))
+    text = _files(unlabeled)
+    knowledge = _knowledge(corpus, text, _files(clusters), _files(gazetteers), lines, params)
     note_windows(corpus.tokens, params.features.window)
     words = word_table(corpus.tokens, params.features.window)
     features = all_features(words, knowledge, params.features)
@@ -103,6 +88,41 @@ def _paths(paths: Paths) -> list[Path]:
 
 def _files(paths: Paths) -> list[Path]:
     return [file for path in _paths(paths) for file in files_under(path)]
+
+
+def _knowledge(
+    corpus: Corpus,
+    text: Sequence[Path],
+    clusters: Sequence[Path],
+    gazetteers: Sequence[Path],
+    template: Sequence[str],
+    params: Params,
+) -> Knowledge:
+    clusterings = {name: read_paths(path) for name, path in name_clusterings(clusters).items()}
+    features, classes = params.features, NO_CLASSES
+    learns = params.model.kind != "hmm" and bool(text or not clusters)
+    mines = learns and features.names and bool(text)
+    for pipe in (path for path in text if mines and not path.is_file()):
+        raise TawnyError(
+            f"{pipe}: mining names reads the unlabeled text a second time; "
+            "give a file, which may be compressed, or set features.names=false"
+        )
+    # The miner draws on clusters and classes, whether or not the tagger does.
+    needs_tree, needs_classes = (
+        features.cluster or mines,
+        features.classes or features.vectors or mines,
+    )
+    if learns and (needs_tree or needs_classes):
+        counts, name = _count(corpus, text, params), "unlabeled" if text else TRAIN
+        if needs_tree:
+            tree = cluster(counts, params.brown, params.threads)
+            clusterings[name + "+" * (name in clusterings)] = tree.paths(params.brown.cut)
+        if needs_classes:
+            classes = find_classes([counts], params.classes, params.threads)
+    knowledge = gather_knowledge(chosen(clusterings, params.brown), gazetteers, template, classes)
+    if not mines:
+        return knowledge
+    return replace(knowledge, names=mine_names(corpus, knowledge, {"unlabeled": text}, params))
 
 
 def _count(corpus: Corpus, unlabeled: Sequence[Path], params: Params) -> Counts:

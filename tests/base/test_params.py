@@ -22,7 +22,11 @@ def test_params_yaml_lists_every_setting():
         ("brown: {clusters: 1}", "brown.clusters: .*greater than or equal to 2"),
         ("features: {local: no}", "features.local: .*boolean"),
         ("data: {unlabeled_encoding: utf-9}", "no such text encoding"),
-        ("features: {local: false, cluster: false, gazetteer: false, context: false}", "switch on"),
+        (
+            "features: {local: false, cluster: false, classes: false, vectors: false, "
+            "gazetteer: false, names: false, context: false, layout: false}",
+            "switch on",
+        ),
         ("train: {epoch: 3}", "did you mean train.epochs"),
         ("model: {kind: hmm}\ntrain: {optimiser: lbfgs}", "lbfgs works with crf and maxent"),
         ("model: {kind: hmm}\nfeatures: {history: true}", "work with crf, maxent and perceptron"),

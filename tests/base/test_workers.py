@@ -81,6 +81,10 @@ def test_tagging_equals_the_local_one_when_a_worker_is_killed(
     pieces = tag_batches(Job(tagger, params, "jsonl", "bio"), batches, may_stall=False)
     assert "".join(killing_midway(pieces, kill)) == expected
 
+    numbers = iter(range(9))
+    for answer in workers.on_workers(abs, numbers, 0, address, read_ahead=False):
+        assert next(numbers, None) in (answer + 1, None)
+
     path.write_text(path.read_text() + "{broken\n")
     with pytest.raises(SystemExit, match="line 401: not valid JSON"):
         main(["tag", str(finished.model), str(path), "--scheduler", address])

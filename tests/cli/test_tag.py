@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tawny.formats import inputs
+from tawny.formats.stretches import stretches
 from tawny.formats.writing import written
 from tests import samples
 
@@ -160,7 +161,8 @@ def test_documents_do_not_depend_on_how_the_input_arrives(tawny, finished, monke
 def test_a_long_labelled_file_is_streamed_to_the_same_result(
     tawny, finished, tmp_path, monkeypatch, form, encoding
 ):
-    text = written(samples.corpus(60), form, "bio").replace("week", "journée à côté")
+    text = written(samples.corpus(60), form, "bio")
+    text = text[:20_000] + text[20_000:].replace("week", "journée à côté")
     text = re.sub("<DOCID>.*", "", text).replace("\n", "\r\n")
     (tmp_path / "long").write_bytes(text.encode(encoding))
     whole = tawny("tag", finished.model, tmp_path / "long")
@@ -178,3 +180,9 @@ def test_an_error_far_into_a_streamed_file_names_its_line(tawny, finished, tmp_p
     monkeypatch.setattr(inputs, "BATCH_CHARACTERS", 1001)
     with pytest.raises(SystemExit, match=f"line {len(text.splitlines()) + 1}: 3 columns"):
         tawny("tag", finished.model, tmp_path / "long")
+
+
+def test_a_paragraph_is_passed_on_once_its_blank_line_arrives():
+    blocks = iter([b"one\n", b"\n", b"two\n"])
+    assert next(stretches(blocks, None, "pipe", inputs._BREAKS["paragraphs"])).text == "one\n\n"
+    assert list(blocks) == [b"two\n"]

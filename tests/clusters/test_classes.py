@@ -5,11 +5,15 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tawny.base.params import ClassParams
+from tawny.base.params import ClassParams, FeatureParams
 from tawny.base.strings import distinct
 from tawny.clusters import vectors
 from tawny.clusters.classes import LENGTH, find_classes, k_means
 from tawny.clusters.counts import count_bigrams
+from tawny.features.families import all_features
+from tawny.features.knowledge import gather_knowledge
+from tawny.features.words import word_table
+from tests import samples
 
 
 def counted(text):
@@ -68,7 +72,10 @@ def test_no_class_mixes_kinds_and_the_caseless_ones_pool_spellings():
     assert kinds["word"].max() == 1 < len(kinds)
 
 
-@pytest.mark.parametrize("text", ["", "a", "aa", "aaaa", "abcd", "abab", "axbyazbw"])
+@pytest.mark.parametrize("text", ["", "a", "aa", "aaaa", "abcd", "abab", "axbyazbw", "AAaa"])
 def test_next_to_no_text_is_no_error(text):
-    cased, _ = find_classes([counted(list(text))], ClassParams(), 1)
-    assert set(cased["word"]) <= {word for word in text if text.count(word) > 1}
+    classes = find_classes([counted(list(text))], ClassParams(), 1)
+    assert set(classes.cased["word"]) <= {word for word in text if text.count(word) > 1}
+    words = word_table(samples.columns("A a").tokens, 2000)
+    features = all_features(words, gather_knowledge({}, [], classes=classes), FeatureParams())
+    assert ("classes_around" in features) == bool(len(classes.cased))

@@ -207,7 +207,9 @@ def test_a_family_that_is_off_leaves_no_trace(family):
 
 def test_classes_of_a_word_its_lower_case_and_its_surroundings():
     def classes(**words):
-        return pl.DataFrame({"word": list(words), "count": 2, "class.9": list(words.values())})
+        return pl.DataFrame(
+            {"word": list(words), "count": [2] * len(words), "class.9": list(words.values())}
+        )
 
     found = Classes(classes(Bush="1", bush="2", said="3"), classes(bush="4"))
     knowledge = gather_knowledge({}, [], classes=found)

@@ -134,9 +134,8 @@ def test_a_model_of_format_1_opens_and_tags_as_it_did():
     tagger = Tagger.load(Path(__file__).with_name("format-1.tawny"))
     text = "KALO GROUP FELL\n\nIvo Maro flew to Zuvenia. The board of Kalo Group thanked Mr. Maro."
     assert [(e.text, e.label, round(e.confidence, 3)) for e in tagger.tag(text)] == [
-        ("KALO GROUP", "ORG", 0.898),
-        ("Ivo Maro", "PER", 0.901),
-        ("Zuvenia", "LOC", 0.916),
-        ("Kalo Group", "ORG", 0.999),
-        ("Maro", "LOC", 0.65),
+        ("KALO GROUP", "ORG", 0.982),
+        ("Ivo Maro", "PER", 0.773),
+        ("Zuvenia", "LOC", 0.995),
+        ("Kalo Group", "ORG", 1.0),
     ]

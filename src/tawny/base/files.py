@@ -83,10 +83,17 @@ def chunks(stream: BinaryIO) -> Iterator[bytes]:
     return iter(lambda: stream.read1(2**19), b"")  # type: ignore[attr-defined]
 
 
-def encoding_of_start(data: bytes, source: Path | str) -> str:
-    """The encoding of a file that is too long to read first, from its first lines."""
-    found = _detect(data, source)
-    return "utf-8-sig" if codecs.lookup(found).name in ("ascii", "utf-8") else found
+def encoding_of_long_file(path: Path, sample_bytes: int) -> str:
+    """Told from the first stretches that are more than ASCII, wherever in the file they are."""
+    sample = bytearray()
+    with path.open("rb") as file, decompressed(file, path) as stream:
+        while len(sample) < sample_bytes and (block := stream.read(2**14)):
+            if b"\0" in block:
+                sample += block
+            elif not (lines := block + stream.readline(2**14)).isascii():
+                sample += lines
+    found = _detect(bytes(sample), path)
+    return "utf-8-sig" if codecs.lookup(found).name == "utf-8" else found
 
 
 def decode_file(data: bytes, encoding: str | None, source: Path | str) -> str:

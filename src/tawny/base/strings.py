@@ -70,6 +70,8 @@ class Index:
 
 def rows_at(table: Rows, rows: Ints) -> Rows:
     """The rows that `Index.find` found, with nulls for those that it did not."""
+    if isinstance(table, pl.DataFrame) and not table.width:
+        return table
     return table.gather(pl.Series(rows).cast(pl.UInt32, strict=False))
 
 

@@ -13,14 +13,20 @@ TASKS_PER_THREAD = 3  # so that a worker's next item travels while it works
 
 
 def on_workers(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int, scheduler: str | None
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    scheduler: str | None,
+    read_ahead: bool = True,
 ) -> Iterator[Result]:
     """`map`. Items are sent to the workers, which need tawny but none of this machine's files."""
-    return _on_cluster(work, items, scheduler) if scheduler else in_order(work, items, threads)
+    if scheduler:
+        return _on_cluster(work, items, scheduler, read_ahead)
+    return in_order(work, items, threads if read_ahead else 1)
 
 
 def _on_cluster(
-    work: Callable[[Item], Result], items: Iterable[Item], scheduler: str
+    work: Callable[[Item], Result], items: Iterable[Item], scheduler: str, read_ahead: bool
 ) -> Iterator[Result]:
     try:
         import dask
@@ -45,7 +51,7 @@ def _on_cluster(
         try:
             yield from results_in_order(
                 (client.submit(_call, held, item, pure=False) for item in items),
-                ahead=TASKS_PER_THREAD * sum(threads.values()),
+                ahead=TASKS_PER_THREAD * sum(threads.values()) * read_ahead,
             )
         except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
             raise TawnyError(f"the Dask cluster at {scheduler} gave up: {error}") from None

@@ -88,7 +88,7 @@ def positive_pmi(corpora: Sequence[Counts], words: pl.Series) -> tuple[Ints, Int
     columns = np.concatenate([2 * right[on_right], 2 * left[on_left] + 1])
     count = np.concatenate([count[on_right], count[on_left]])
     smoothed = np.bincount(columns, count) ** SMOOTHING
-    expected = np.bincount(rows, count)[rows]
+    expected = np.bincount(rows, count).astype(np.float64)[rows]
     expected *= (smoothed / max(smoothed.sum(), 1))[columns]
     positive = count > expected
     values = np.log(count[positive] / expected[positive]).astype(np.float32)

@@ -12,7 +12,7 @@ from typing import BinaryIO, Literal
 
 from tawny.base.choices import Format
 from tawny.base.console import log
-from tawny.base.files import chunks, decode_file, decompressed, encoding_of_start, read_text
+from tawny.base.files import chunks, decode_file, decompressed, encoding_of_long_file, read_text
 from tawny.base.params import Params
 from tawny.corpus.building import Document, from_texts
 from tawny.corpus.tables import Corpus
@@ -31,7 +31,7 @@ Split = Literal["none", "lines", "paragraphs"]
 Batch = Callable[[], Corpus]
 
 BATCH_CHARACTERS = 700_000
-READ_WHOLE_BYTES = 2**22  # A longer file's format and encoding are told from this much of it.
+READ_WHOLE_BYTES = 2**22  # A longer file's format is told from this much of it.
 _DOCUMENT_ENDS: dict[Format, re.Pattern[str]] = {
     "conll": re.compile(r"\n(?=-DOCSTART-\s|# newdoc\s|#begin document)"),
     "muc": re.compile(r"</DOC>"),
@@ -94,7 +94,9 @@ class Inputs:
                 return
             encoding, start = encoding or (None if path else "utf-8"), _start(blocks)
             if len(start) >= READ_WHOLE_BYTES:
-                guess = encoding or encoding_of_start(start, source)
+                guess = encoding or "utf-8"
+                if path and path.is_file() and not encoding:
+                    guess = encoding_of_long_file(path, READ_WHOLE_BYTES)
                 if form := self._streamed_format(start.decode(guess, errors="ignore")):
                     log.info(_READ_AS, source, form)
                     size = BATCH_CHARACTERS

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from tawny.base.errors import TawnyError
 from tawny.base.files import undecodable
 
+_DIVIDER_REACH = 100  # characters
+
 
 class Stretch(NamedTuple):
     text: str
@@ -31,6 +33,8 @@ def stretches(
             raise undecodable(error, source, line - 1 + "".join(held).count("\n")) from None
         if "\0" in text:
             raise TawnyError(f"{source}: this is a binary file, or UTF-16 that was not named")
+        if held:  # A divider may have begun in the block before.
+            text, held[-1] = held[-1][-_DIVIDER_REACH:] + text, held[-1][:-_DIVIDER_REACH]
         cut = found.end() if (found := to_last_divider.match(text)) else 0
         if cut or not block:
             stretch, held = "".join([*held, text[:cut]]), []

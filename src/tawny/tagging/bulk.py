@@ -30,5 +30,5 @@ class Job:
 
 def tag_batches(job: Job, batches: Iterable[Batch], may_stall: bool) -> Iterator[str]:
     """Input that `may_stall` is not read ahead, or its writer could wait for ever for an answer."""
-    threads = 1 if may_stall else job.params.threads
-    return framed(on_workers(job, batches, threads, job.params.scheduler), job.form)
+    threads, scheduler = job.params.threads, job.params.scheduler
+    return framed(on_workers(job, batches, threads, scheduler, read_ahead=not may_stall), job.form)
