@@ -31,7 +31,7 @@ def scale(bench):
         shutil.copy(work / "names.parquet", project / "data/work")
         features[f"Features, training split × {times}"] = _stage("features", project)
         training[f"Stage one and its folds, × {times}"] = _stage("stage_one", project)
-        columns, tokens = bench.repeated(times * 10)
+        columns, tokens = bench.repeated(times * 3)
         output = ["--to", "conll", "-o", bench.folder / "tagged"]
         tagging[f"Tagging {tokens:,} tokens, full"] = measure(TAWNY, "tag", model, columns, *output)
     for costs in (counting, features, training, tagging):

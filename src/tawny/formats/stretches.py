@@ -37,6 +37,7 @@ def stretches(
             text, held[-1] = held[-1][-_DIVIDER_REACH:] + text, held[-1][:-_DIVIDER_REACH]
         cut = found.end() if (found := to_last_divider.match(text)) else 0
         if cut or not block:
+            cut = cut if block else len(text)
             stretch, held = "".join([*held, text[:cut]]), []
             if stretch:
                 yield Stretch(stretch.removeprefix("\ufeff") if line == 1 else stretch, line)
