@@ -8,7 +8,7 @@ from tawny.base import strings
 from tawny.base.hashing import groups_of
 from tawny.base.strings import Index, distinct
 
-WORDS = st.lists(st.none() | st.text("aé ", max_size=3), max_size=30)
+WORDS = st.lists(st.none() | st.text("aé ", max_size=3), max_size=80)
 
 
 @given(st.lists(st.tuples(*[st.sampled_from([0, 1, 7, 2**31, 2**32 - 1])] * 3)))
@@ -24,6 +24,7 @@ def test_groups_are_numbered_as_a_dictionary_would(rows):
 def test_strings_are_told_apart_even_when_hashes_collide(collide, keys, queries):
     real = strings._hashes
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(strings, "_FEW", 5)
         if collide:
             patch.setattr(strings, "_hashes", lambda s, seed: real(s, seed) >> 62 * (seed == 0))
         column = pl.Series(keys, dtype=pl.String)

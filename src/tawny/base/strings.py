@@ -15,6 +15,8 @@ from tawny.base.hashing import groups, hashed
 
 Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
+_FEW = 24  # strings, which Python compares in less time than a call to polars takes
+
 
 class Coded(NamedTuple):
     """Row r has the string names[codes[r]]."""
@@ -62,7 +64,11 @@ class Index:
         """Each query's row among the keys, or -1."""
         rows = self._table.find(_hashes(queries, self._seed))
         hits = np.flatnonzero(rows >= 0)
-        if len(hits):
+        if len(hits) <= _FEW:
+            wanted = queries.to_list() if len(queries) <= _FEW else queries
+            for n, row in zip(hits.tolist(), self._first[rows[hits]].tolist(), strict=True):
+                rows[n] = row if self._keys.item(row) == wanted[n] else -1
+        else:
             found = self._first[rows[hits]]
             rows[hits] = np.where(self._keys[found].eq_missing(queries[hits]).to_numpy(), found, -1)
         return rows

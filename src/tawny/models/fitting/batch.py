@@ -14,7 +14,7 @@ from tawny.models.examples import MANY_TAGS, Examples
 from tawny.models.likelihood import log_loss
 from tawny.models.weights import Parameters, Weights, dense_weights
 
-SHARDS = 4  # However many threads there are, so that the sums never change.
+SHARDS = 2  # However many threads there are, so that the sums never change.
 
 
 class _Shard(NamedTuple):

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from tawny.base.arrays import Floats
+from tawny.base.jit import leaf_kernel
 from tawny.base.params import TrainParams
 from tawny.models.fitting.batch import Objective
 from tawny.models.fitting.rounds import Round, Rounds
@@ -20,8 +21,9 @@ def lbfgs(objective: Objective, params: TrainParams) -> Rounds:
     def evaluate(point: Floats) -> tuple[float, Floats]:
         """The penalised objective, and the gradient of its smooth part."""
         loss, gradient = objective(point)
-        penalty = params.l2 * _dot(point, point) + params.l1 * float(np.abs(point).sum())
-        return loss + penalty, gradient + 2 * params.l2 * point
+        lasso = params.l1 * float(np.abs(point).sum()) if params.l1 else 0.0
+        _add(gradient, point, 2 * params.l2)
+        return loss + params.l2 * _dot(point, point) + lasso, gradient
 
     point = np.zeros(objective.size)
     value, gradient = evaluate(point)
@@ -60,6 +62,12 @@ def _dot(a: Floats, b: Floats) -> float:
     return float(np.einsum("i,i", a, b))
 
 
+@leaf_kernel
+def _add(target: Floats, source: Floats, scale: float) -> None:
+    for k in range(len(target)):
+        target[k] += scale * source[k]
+
+
 def _steepest(point: Floats, gradient: Floats, l1: float) -> Floats:
     """The shortest subgradient of the objective with its L1 term."""
     at_zero = gradient - np.clip(gradient, -l1, l1)
@@ -73,9 +81,9 @@ def _direction(slope: Floats, memory: deque[tuple[Floats, Floats, float]]) -> Fl
     direction, shares = -slope, []
     for step, change, curvature in reversed(memory):
         shares.append(_dot(step, direction) / curvature)
-        direction -= shares[-1] * change
+        _add(direction, change, -shares[-1])
     _, change, curvature = memory[-1]
     direction *= curvature / _dot(change, change)
     for (step, change, curvature), share in zip(memory, reversed(shares), strict=True):
-        direction += (share - _dot(change, direction) / curvature) * step
+        _add(direction, step, share - _dot(change, direction) / curvature)
     return direction
