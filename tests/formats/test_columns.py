@@ -145,3 +145,9 @@ def test_a_sentence_a_row_is_refused(text):
 def test_prose_is_not_read_as_bare_labels():
     with pytest.raises(TawnyError, match="not a token and its tag"):
         read_columns("Ann left for Lagos today.\nShe came from Quelm yesterday.\n")
+
+
+def test_a_document_mark_in_a_sheet_that_quotes_every_cell():
+    text = '"-DOCSTART-"\t"O"\n\n"Oslo"\t"B-LOC"\n' * 2
+    tokens = parse(text, "conll", "sheet", samples.settings()).tokens
+    assert tokens.select("document", "text").rows() == [(0, "Oslo"), (1, "Oslo")]

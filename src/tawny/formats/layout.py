@@ -13,7 +13,7 @@ from tawny.formats.tags import PREFIXED
 
 _TAG = f"^O$|{PREFIXED}"
 _DOCUMENT_MARK = (
-    r"(?i)^(?:\S*\t){0,3}-?DOCSTART-?(?:\s|$)|^\d+ -DOCSTART-|^# ?newdoc\b|^#begin document"
+    r'(?i)^(?:\S*\t){0,3}"?-?DOCSTART-?"?(?:\s|$)|^\d+ -DOCSTART-|^# ?newdoc\b|^#begin document'
 )
 _HEADINGS = {
     "token": r"(?:word|token|form|text)s?",
