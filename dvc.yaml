@@ -139,7 +139,6 @@ stages:
       - src/tawny/runtime/jit.py
       - src/tawny/runtime/kernel_cache.py
       - src/tawny/runtime/simd.py
-      - src/tawny/runtime/strings.py
       - src/tawny/runtime/threads.py
       - src/tawny/runtime/workers.py
     params:

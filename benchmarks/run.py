@@ -11,6 +11,7 @@ from models import pipeline, tagging, training
 from processes import HERE
 from scale import scale
 from sentences import sentences
+from survey import calls, commands, decoders, learners, readers, writers
 from waiting import waiting
 from workbench import Workbench
 
@@ -24,6 +25,12 @@ PARTS = {
         raw_text,
         small_files,
         gibbs,
+        readers,
+        writers,
+        decoders,
+        commands,
+        calls,
+        learners,
         sentences,
         waiting,
         scale,

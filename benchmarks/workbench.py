@@ -48,12 +48,14 @@ class Workbench:
                     break
         return path
 
+    def texts_of(self, tokens):
+        return self.texts(round(tokens / TOKENS_PER_WORD))
+
     def columns(self, tokens):
         """A column file of articles that the full model has labelled, and its number of tokens."""
         path = self.folder / f"columns-{tokens}.conll"
         if not path.exists():
-            texts = self.texts(round(tokens / TOKENS_PER_WORD))
-            measure(TAWNY, "tag", self.full_model, texts, "-o", path)
+            measure(TAWNY, "tag", self.full_model, self.texts_of(tokens), "-o", path)
         with path.open("rb") as lines:
             return path, sum(line.strip() != b"" and line[:5] != b"-DOCS" for line in lines)
 

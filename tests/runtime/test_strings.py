@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from tawny.runtime.arrow import from_arrow, to_arrow
 from tawny.runtime.strings import OTHER, Grid, Strings
 
-TEXTS = st.lists(st.text(max_size=4), min_size=1, max_size=8)
+TEXTS = st.lists(st.text(max_size=4) | st.text(min_size=60, max_size=140), min_size=1, max_size=8)
 
 
-def fnv1a(text):
+def polynomial(text):
     key = 0xCBF29CE484222325
     for byte in text.encode():
-        key = (key ^ byte) * 0x100000001B3 % 2**64
+        key = (key + byte) * 0xD1342543DE82EF95 % 2**64
     return key
 
 
@@ -20,7 +20,7 @@ def fnv1a(text):
 def test_a_key_carries_on_from_that_of_a_prefix(texts, prefix):
     ids = np.arange(len(texts), dtype=np.int32)[:, None]
     keys = Strings.of(texts).grid(ids).keys(Strings.of([prefix]).keys()).ravel()
-    assert keys.tolist() == [fnv1a(prefix + text) for text in texts]
+    assert keys.tolist() == [polynomial(prefix + text) for text in texts]
 
 
 @given(TEXTS, TEXTS, st.data())
@@ -28,7 +28,7 @@ def test_a_grid_joins_its_parts_as_python_does(own, others, data):
     texts = dict(enumerate(own)) | dict(enumerate(others, OTHER))
     rows = data.draw(st.lists(st.tuples(*[st.sampled_from([-1, *texts])] * 3)))
     parts = np.array(rows, np.int32).reshape(-1, 3)
-    grid = Grid(*Strings.of(own), *Strings.of(others), parts, np.array([0, 2, 3]))
+    grid = Grid(Strings.of(own), Strings.of(others), parts, np.array([0, 2, 3]))
     expected = [
         [None if -1 in some else "".join(map(texts.get, some)) for some in (row[:2], row[2:])]
         for row in rows
@@ -36,7 +36,7 @@ def test_a_grid_joins_its_parts_as_python_does(own, others, data):
     strings, ids = grid.written()
     assert [[strings.at(n) if n >= 0 else None for n in row] for row in ids] == expected
     keys = grid.keys(Strings.of(["", ""]).keys())
-    assert keys.tolist() == [[0 if x is None else fnv1a(x) for x in row] for row in expected]
+    assert keys.tolist() == [[0 if x is None else polynomial(x) for x in row] for row in expected]
 
 
 @given(TEXTS, TEXTS)

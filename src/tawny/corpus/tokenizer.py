@@ -19,7 +19,6 @@ from tawny.runtime.allocation import empty
 from tawny.runtime.arrays import Ints
 from tawny.runtime.hashing import KeyTable, empty_slots, hashed, insert, slot_of
 from tawny.runtime.jit import kernel, leaf_kernel
-from tawny.runtime.strings import EMPTY_KEY, add_byte
 
 _PADDING = " " * 8  # No rule looks further ahead, so none need check for the end.
 _MAX_ABBREVIATION = 30  # characters
@@ -79,9 +78,10 @@ def _tokens(text: Ints, kind: Ints, known: Ints, slots: Ints) -> tuple[Ints, Int
 
 @leaf_kernel
 def _key(text: Ints, start: int, end: int) -> np.uint64:
-    key = EMPTY_KEY
-    for at in range(start, end):
-        key = add_byte(key, text[at])
+    """FNV-1a."""
+    key = np.uint64(0xCBF29CE484222325)
+    for at in range(np.uint64(start), np.uint64(end)):
+        key = (key ^ np.uint64(text[at])) * np.uint64(0x100000001B3)
     return key
 
 

@@ -84,7 +84,16 @@ class Templates:
         """A list for each of the `tokens`. Token t has that of tokens[codes[t]]."""
         parts = np.empty((len(tokens), len(self._table)), np.int32)
         offsets = words.tokens.sentence_offsets
-        _gather(words.values, words.sentence, offsets, tokens, self._table, self._edges, parts)
+        _gather(
+            words.values,
+            words.sentence,
+            offsets,
+            tokens,
+            self._table,
+            self._cuts,
+            self._edges,
+            parts,
+        )
         strings, lists = words.grid(parts, self._cuts), np.arange(len(tokens) + 1)
         return Attributes(self.columns, strings, self._values, lists, codes)
 
@@ -102,20 +111,25 @@ def _gather(
     sentence_offsets: Ints,
     tokens: Ints,
     pieces: Ints,
+    cuts: Ints,
     edges: Ints,
     parts: Ints,
 ) -> None:
-    """parts[n, p] is the string of piece p at tokens[n].
+    """parts[n, p] is the string of piece p at tokens[n], as in a Grid.
 
     A piece is a field (-1 for a literal), an offset, and the middle of its run of `edges`.
     """
     for n in range(len(tokens)):
         t = tokens[n]
         first, last = sentence_offsets[sentence[t]], sentence_offsets[sentence[t] + 1] - 1
-        for p in range(len(pieces)):
-            field, source = pieces[p, 0], t + pieces[p, 1]
-            beyond = source - first if source < first else source - last if source > last else 0
-            if field < 0 or beyond:
-                parts[n, p] = edges[pieces[p, 2] + beyond]
-            else:
-                parts[n, p] = values[field, source]
+        for c in range(len(cuts) - 1):
+            for p in range(np.uint64(cuts[c]), np.uint64(cuts[c + 1])):
+                field, source = pieces[p, 0], t + pieces[p, 1]
+                if field >= 0 and first <= source <= last:
+                    part = values[np.uint64(field), np.uint64(source)]
+                else:
+                    beyond = source - first if source < first else max(source - last, 0)
+                    part = edges[np.uint64(pieces[p, 2] + beyond)]
+                parts[n, p] = part
+                if part < 0:
+                    break

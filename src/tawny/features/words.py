@@ -93,11 +93,11 @@ class Words:
 
     def find(self, table: Table, field: Spelling) -> Ints:
         """Each token's row in a table, or -1, by a spelling that every token has."""
-        return table.index.find(self._keys.take(self[field]))
+        return table.index.find(self.strings.keys().take(self[field]))
 
     def grid(self, parts: Ints, cuts: Ints) -> Grid:
         """For parts that are the ids of fields and of constants."""
-        return Grid(*self.strings, *self.constants, parts, cuts)
+        return Grid(self.strings, self.constants, parts, cuts)
 
     def _spell(self, plan: FieldPlan) -> None:
         """Set the spellings and the cells, and gather their strings."""
@@ -111,8 +111,8 @@ class Words:
                 )
             records.append(terminated(cells[cell.column].strings))
         data = np.frombuffer(bytearray().join(records), np.uint8)
-        offsets, self._keys, ids = _number_strings(data)
-        self.strings = Strings(data, offsets)
+        offsets, keys, ids = _number_strings(data)
+        self.strings = Strings(data, offsets, keys)
 
         start = len(types.strings) * plan.spellings
         _spread(ids[:start].reshape(len(types.strings), -1), 0, types.codes, self.values, 0)

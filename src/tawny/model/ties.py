@@ -12,6 +12,8 @@ from tawny.runtime.arrays import Floats, Ints
 from tawny.runtime.jit import kernel
 from tawny.runtime.simd import padded
 
+_LINES_AT_ONCE = 64
+
 
 def weights_per_row(tagset: Tagset, tied: bool) -> int:
     return len(tagset.types) + len(tagset.prefixes) if tied else len(tagset.tags)
@@ -35,13 +37,13 @@ def ties_of(tagset: Tagset, tied: bool) -> Ints:
 def tag_scores(sums: Floats, first: int, ties: Ints, width: int, scale: float) -> Floats:
     """[N, width], from sums of rows of weights, which start at column `first`."""
     scores = empty((len(sums), width), np.float32)
-    for line in range(len(sums)):
-        for tag in range(len(ties)):
-            total = np.float32(0)
-            for side in range(2):
-                if ties[tag, side] >= 0:
-                    total += sums[line, np.uint64(first + ties[tag, side])]
-            scores[line, tag] = total * np.float32(scale)
-        for tag in range(len(ties), width):
-            scores[line, tag] = 0.0
+    factor = np.float32(scale)
+    for start in range(0, len(sums), _LINES_AT_ONCE):
+        given, own = sums[start : start + _LINES_AT_ONCE], scores[start : start + _LINES_AT_ONCE]
+        for tag in range(width):
+            a, b = (ties[tag, 0], ties[tag, 1]) if tag < len(ties) else (-1, -1)
+            for line in range(len(own)):
+                total = given[line, np.uint64(first + a)] if a >= 0 else np.float32(0)
+                total += given[line, np.uint64(first + b)] if b >= 0 else np.float32(0)
+                own[line, tag] = total * factor
     return scores

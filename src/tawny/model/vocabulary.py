@@ -34,7 +34,7 @@ class Vocabulary(NamedTuple):
         return np.append(0, self.copies().cumsum())
 
     def keys(self) -> Ints:
-        data, offsets = self.strings
+        data, offsets = self.strings.data, self.strings.offsets
         parts = [
             scan(data[offsets[first] : offsets[stop]], prefix)[1]
             for prefix, (_, first, stop) in zip(column_keys(self.counts), self.runs(), strict=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tawny.runtime.arrays import Bools, Floats, Ints, groups_at, ranges
 from tawny.runtime.jit import small_kernel
-from tawny.runtime.simd import add_row
+from tawny.runtime.simd import add_row, aligned_zeros
 
 
 class Weights(NamedTuple):
@@ -64,7 +64,7 @@ class Parameters(NamedTuple):
         return Parameters(self.weights.holding(self.weights.values.copy()), self.transitions.copy())
 
     def zeros(self) -> "Parameters":
-        values = np.zeros(self.weights.values.shape, np.float32)
+        values = aligned_zeros(self.weights.values.shape, np.float32)
         return Parameters(self.weights.holding(values), np.zeros_like(self.transitions))
 
     def add(self, other: "Parameters") -> None:

@@ -9,7 +9,7 @@ from tawny.runtime.arrays import Ints
 from tawny.runtime.jit import kernel, leaf_kernel, small_kernel
 from tawny.runtime.simd import prefetch
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _AHEAD = 16  # A key's slot is fetched from memory this many keys before it is needed.
 
 
@@ -56,23 +56,23 @@ def _unsigned(keys: Ints) -> Ints:
 @small_kernel
 def combine(key: np.uint64, number: int) -> np.uint64:
     """The key of a sequence, from that of its start and one more number."""
-    mixed = (key ^ np.uint64(number)) * _GOLDEN
-    return (mixed ^ mixed >> np.uint64(32)) * _GOLDEN + _GOLDEN
+    mixed = (key ^ np.uint64(number)) * GOLDEN
+    return (mixed ^ mixed >> np.uint64(32)) * GOLDEN + GOLDEN
 
 
 @small_kernel
-def home_slot(slots: Ints, key: np.uint64) -> int:
+def home_slot(slots: Ints, key: np.uint64) -> np.uint64:
     """Where the search for a key starts."""
-    mixed = (key ^ key >> np.uint64(29)) * _GOLDEN >> np.uint64(32)
-    return np.int64(mixed) & (len(slots) - 1)  # type: ignore[return-value]
+    mixed = (key ^ key >> np.uint64(29)) * GOLDEN >> np.uint64(32)
+    return mixed & np.uint64(len(slots) - 1)
 
 
 @small_kernel
-def slot_of(keys: Ints, slots: Ints, key: np.uint64) -> int:
+def slot_of(keys: Ints, slots: Ints, key: np.uint64) -> np.uint64:
     """The slot that holds the key, or else the empty one that would."""
     slot = home_slot(slots, key)
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
-        slot = (slot + 1) & (len(slots) - 1)
+    while slots[slot] >= 0 and keys[np.uint32(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
     return slot
 
 

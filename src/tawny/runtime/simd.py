@@ -8,17 +8,28 @@ No sum is reordered, so every processor gives the same result.
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from tawny.runtime.arrays import Array
+
 LANES = 8
+CACHE_LINE = 64  # bytes
 _VECTORS_IN_REGISTERS = 3
 
 
 def padded(width: int) -> int:
     return -(-width // LANES) * LANES
+
+
+def aligned_zeros(shape: tuple[int, int], dtype: Any) -> Array:
+    """It starts a cache line, so that a short row seldom takes two."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    room = np.zeros(size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 class _Row:
@@ -146,6 +157,47 @@ def dot_rows(typing: Any, first: Any, i: Any, second: Any, j: Any) -> Any:
     if _alike(first, second):
         return first.dtype(first, types.intp, second, types.intp), generate
     return None
+
+
+# For each byte, the places of its set bits, and then zeros.
+_SET_BITS = bytearray(
+    place
+    for byte in range(256)
+    for place in ([k for k in range(LANES) if byte >> k & 1] + [0] * LANES)[:LANES]
+)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def copy_chosen(
+    typing: Any, target: Any, at: Any, source: Any, first: Any, chosen: Any, plus: Any
+) -> Any:
+    """From target[at] on, write plus + source[first + k] for each set bit k of the byte `chosen`,
+    and count them. The two are flat, and LANES cells of each are touched."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def vector_at(pointer: Any, index: Any) -> Any:
+            kind = ir.VectorType(pointer.type.pointee, LANES)
+            return builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer())
+
+        into, out_of = (context.make_array(target)(context, builder, values[n]) for n in (0, 2))
+        table = cgutils.create_constant_array(ir.IntType(8), _SET_BITS)
+        table = context.insert_unique_const(builder.module, ".set_bits", table)
+        table = builder.bitcast(table, cgutils.voidptr_t)
+        places = builder.load(
+            vector_at(table, builder.mul(values[4], values[4].type(LANES))), align=1
+        )
+        places = builder.zext(places, ir.VectorType(cgutils.int32_t, LANES))
+        given = packed = builder.load(vector_at(out_of.data, values[3]), align=4)
+        for lane in map(cgutils.int32_t, range(LANES)):  # LLVM makes one permutation of these.
+            cell = builder.extract_element(given, builder.extract_element(places, lane))
+            packed = builder.insert_element(packed, cell, lane)
+        add = builder.fadd if isinstance(target.dtype, types.Float) else builder.add
+        packed = add(packed, _repeated(builder, values[5]))
+        builder.store(packed, vector_at(into.data, values[1]), align=4)
+        return builder.ctpop(values[4])
+
+    whole = types.uint64
+    return whole(target, whole, target, whole, whole, target.dtype), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]

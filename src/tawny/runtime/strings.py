@@ -1,7 +1,7 @@
 """Many strings in one buffer, which kernels can read, and their 64-bit keys.
 
-A key is the FNV-1a hash of a string's UTF-8 bytes, which can be carried on from the key of its
-start. Strings with equal keys are taken to be equal. Keys are never stored.
+A key is a polynomial hash of a string's UTF-8 bytes, so the key of joined strings follows from
+their keys and lengths. Strings with equal keys are taken to be equal. Keys are never stored.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,17 +17,17 @@ from tawny.runtime.jit import kernel, small_kernel
 END = 0xFF  # No UTF-8 text holds this byte.
 _END = "\udcff"  # the same, as Python's surrogateescape writes it
 EMPTY_KEY = np.uint64(0xCBF29CE484222325)
-_PRIME = np.uint64(0x100000001B3)
+_BASE = np.uint64(0xD1342543DE82EF95)
+_POWERS = np.array([pow(int(_BASE), n, 2**64) for n in range(64)], np.uint64)
 OTHER = 2**30
 _NOTHING = np.int32(-2)  # a part that `_write` passes over
-_ROWS_AT_ONCE = 64
 
 
-class Strings(NamedTuple):
+class Strings:
     """String n is the bytes from offsets[n] up to the END that stands before offsets[n + 1]."""
 
-    data: Ints  # uint8
-    offsets: Ints
+    def __init__(self, data: Ints, offsets: Ints, keys: Ints | None = None) -> None:
+        self.data, self.offsets, self._keys = data, offsets, keys
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Strings":
@@ -56,37 +56,44 @@ class Strings(NamedTuple):
         return self.data.tobytes().decode(errors="surrogateescape").split(_END)[:-1]
 
     def keys(self) -> Ints:
-        return scan(self.data, EMPTY_KEY)[1]
+        if self._keys is None:
+            self._keys = scan(self.data, EMPTY_KEY)[1]
+        return self._keys
 
     def take(self, ids: Ints) -> "Strings":
         return self.grid(ids.astype(np.int32).reshape(-1, 1)).written()[0]
 
     def grid(self, ids: Ints) -> "Grid":
         """For ids [N, C]."""
-        return Grid(*self, *self, ids, _one_part_each(ids.shape[1]))
+        return Grid(self, self, ids, _one_part_each(ids.shape[1]))
 
 
 class Grid(NamedTuple):
     """N rows of C strings, each of which joins some parts. Scoring needs only their keys.
 
-    A part is a string of the first `Strings`, or OTHER plus one of the second. A part of -1 makes
-    the whole string none.
+    A part is one of the `own` strings, or OTHER plus one of the `other`. A part of -1 makes the
+    whole string none, and its later parts may then be unset.
     """
 
-    data: Ints
-    offsets: Ints
-    other_data: Ints
-    other_offsets: Ints
+    own: Strings
+    other: Strings
     parts: Ints  # [N, P], int32
     cuts: Ints  # [C + 1]: where each column's parts start
 
+    @property
+    def keyed(self) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+        """As `grid_keys` takes it."""
+        own, other, parts, cuts = self
+        return own.keys(), own.offsets, other.keys(), other.offsets, parts, cuts
+
     def keys(self, prefixes: Ints) -> Ints:
         """[N, C]: each string's key after its column's prefix [C], or 0 for none."""
-        return grid_keys(*self, prefixes)
+        return grid_keys(*self.keyed, prefixes)
 
     def written(self) -> tuple[Strings, Ints]:
         """The strings, and their ids [N, C], with -1 for none."""
-        data, offsets, ids = _write(*self)
+        own, other, parts, cuts = self
+        data, offsets, ids = _write(own.data, own.offsets, other.data, other.offsets, parts, cuts)
         return Strings(data, offsets), ids
 
     def take(self, rows: Ints, columns: Ints) -> Strings:
@@ -109,44 +116,44 @@ def terminated(strings: Iterable[str]) -> bytes:
 
 @small_kernel
 def add_byte(key: np.uint64, byte: int) -> np.uint64:
-    return (key ^ np.uint64(byte)) * _PRIME
+    return (key + np.uint64(byte)) * _BASE
 
 
 @small_kernel
-def add_string(key: np.uint64, data: Ints, offsets: Ints, n: int) -> np.uint64:
-    for k in range(np.uint64(offsets[n]), np.uint64(offsets[n + 1] - 1)):
-        key = add_byte(key, data[k])
-    return key
+def add_string(key: np.uint64, keys: Ints, offsets: Ints, number: int) -> np.uint64:
+    """What `add_byte` gives, for each byte of one of some `Strings`."""
+    n, longest = np.uint64(number), np.uint64(len(_POWERS) - 1)
+    length, key = np.uint64(offsets[n + np.uint64(1)] - offsets[n] - 1), key - EMPTY_KEY
+    while length > longest:
+        length, key = length - longest, key * _POWERS[longest]
+    return key * _POWERS[length] + keys[n]
 
 
 @kernel
 def grid_keys(
-    data: Ints,
+    keys: Ints,
     offsets: Ints,
-    other_data: Ints,
+    other_keys: Ints,
     other_offsets: Ints,
     parts: Ints,
     cuts: Ints,
     prefixes: Ints,
 ) -> Ints:
-    keys = empty((len(parts), len(prefixes)), np.uint64)
-    # A column at a time, since its strings are alike and so its branches are easy to predict.
-    for start in range(0, len(parts), _ROWS_AT_ONCE):
-        stop = start + _ROWS_AT_ONCE if start + _ROWS_AT_ONCE < len(parts) else len(parts)
+    joined = empty((len(parts), len(prefixes)), np.uint64)
+    for row in range(len(parts)):
         for c in range(len(prefixes)):
-            for row in range(start, stop):
-                key = prefixes[c]
-                for p in range(cuts[c], cuts[c + 1]):
-                    n = parts[row, p]
-                    if n >= OTHER:
-                        key = add_string(key, other_data, other_offsets, n - OTHER)
-                    elif n >= 0:
-                        key = add_string(key, data, offsets, n)
-                    else:
-                        key = np.uint64(0)
-                        break
-                keys[row, c] = key
-    return keys
+            key = prefixes[c]
+            for p in range(np.uint64(cuts[c]), np.uint64(cuts[c + 1])):
+                n = parts[row, p]
+                if n < 0:
+                    key = np.uint64(0)
+                    break
+                if n >= OTHER:
+                    key = add_string(key, other_keys, other_offsets, n - OTHER)
+                else:
+                    key = add_string(key, keys, offsets, n)
+            joined[row, c] = key
+    return joined
 
 
 @kernel
@@ -173,12 +180,15 @@ def _write(
 ) -> tuple[Ints, Ints, Ints]:
     room = parts.size
     for row in range(len(parts)):
-        for p in range(parts.shape[1]):
-            n = parts[row, p]
-            if n >= OTHER:
-                room += other_offsets[n - OTHER + 1] - other_offsets[n - OTHER]
-            elif n >= 0:
-                room += offsets[n + 1] - offsets[n]
+        for c in range(len(cuts) - 1):
+            for p in range(cuts[c], cuts[c + 1]):
+                n = parts[row, p]
+                if n >= OTHER:
+                    room += other_offsets[n - OTHER + 1] - other_offsets[n - OTHER]
+                elif n >= 0:
+                    room += offsets[n + 1] - offsets[n]
+                elif n != _NOTHING:
+                    break
     out, ids = empty(room, np.uint8), empty((len(parts), len(cuts) - 1), np.int32)
     ends = empty(ids.size + 1, np.int64)
     ends[0] = count = size = 0

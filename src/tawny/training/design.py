@@ -12,11 +12,13 @@ import numpy as np
 from tawny.model.weights import Weights
 from tawny.runtime.allocation import empty
 from tawny.runtime.arrays import Bools, Floats, Ints
-from tawny.runtime.jit import kernel, leaf_kernel
-from tawny.runtime.simd import prefetch
+from tawny.runtime.hashing import GOLDEN
+from tawny.runtime.jit import kernel, leaf_kernel, small_kernel
+from tawny.runtime.simd import LANES, copy_chosen, prefetch
 from tawny.training.matrix import Matrix, multiply
 
 TOKENS_PER_MATRIX = 10_000
+_DRAWS = 32  # of dropout, in each number that holds them
 
 
 class Design(NamedTuple):
@@ -26,8 +28,8 @@ class Design(NamedTuple):
     sentence: Ints  # [T]
     bounds: Ints  # [T + 1]: a running count of the entries that each token's lists become
     offsets: Ints  # List k has the entries from offsets[k] to offsets[k + 1].
-    rows: Ints  # each entry's first weight row
-    values: Floats
+    rows: Ints  # each entry's first weight row, and then LANES cells to spare
+    values: Floats  # likewise
     # A visit is a source, the offset at which a token sees it, and which of its rows that gives.
     visits: Ints  # [V, 3], in order of their slots
     slot_offsets: Ints  # [slots + 1]: where each slot's visits start
@@ -66,57 +68,80 @@ class Design(NamedTuple):
 def one_row_each(rows: Ints, sentence: Ints) -> Design:
     """The design in which token t has the attribute rows[t] alone."""
     each = np.arange(len(rows) + 1)
-    codes, values = each[:-1, None].astype(np.int32), np.ones(len(rows), np.float32)
+    codes, rows = each[:-1, None].astype(np.int32), np.pad(rows.astype(np.int32), (0, LANES))
     visits, slot_offsets = np.zeros((1, 3), np.int64), np.array([0, 1])
-    return Design(codes, sentence, each, each, rows.astype(np.int32), values, visits, slot_offsets)
+    return Design(
+        codes, sentence, each, each, rows, np.ones(len(rows), np.float32), visits, slot_offsets
+    )
 
 
 @kernel
 def expand(design: Design, first: int, stop: int, dropout: float, seed: np.uint64) -> Matrix:
     """The matrix of some whole sentences, with entries dropped at random and the rest raised to
     make up. Its arrays may be longer than its offsets say."""
-    size, slots = design.bounds[stop] - design.bounds[first] + 1, len(design.slot_offsets) - 1
+    size, slots = design.bounds[stop] - design.bounds[first] + LANES, len(design.slot_offsets) - 1
     offsets = empty((stop - first) * slots + 1, np.int64)
     matrix = Matrix(offsets, empty(size, np.int32), empty(size, np.float32), slots)
-    threshold, boost = np.uint32(dropout * 2**32), np.float32(1 / (1 - dropout))
-    _expand(design, first, stop, matrix, threshold, boost, seed + np.uint64(design.bounds[first]))
+    kept = empty(size // _DRAWS + 2, np.uint32)
+    _ask_for_lists(design, first, stop)
+    _draw(kept, np.uint32(dropout * 2**32), seed + np.uint64(design.bounds[first]))
+    _copy_kept(design, first, stop, kept, np.float32(1 / (1 - dropout)), matrix)
     return matrix
 
 
 @leaf_kernel
-def _expand(
-    design: Design,
-    first: int,
-    stop: int,
-    matrix: Matrix,
-    threshold: np.uint32,
-    boost: np.float32,
-    draw: np.uint64,
-) -> None:
-    codes, sentence, _, offsets, rows, values, visits, slot_offsets = design
-    count, one = np.uint64(0), np.uint64(1)
-    matrix.offsets[0] = 0
-    # Sentences come in random order, so their lists are asked of the memory all at once.
+def _ask_for_lists(design: Design, first: int, stop: int) -> None:
+    """Sentences come in random order, so their lists are asked of the memory all at once."""
+    codes, offsets = design.codes, design.offsets
     for t in range(first, stop):
         for source in range(codes.shape[1]):
             prefetch(offsets, codes[t, source])
     for t in range(first, stop):
         for source in range(codes.shape[1]):
-            prefetch(rows, offsets[codes[t, source]])
-            prefetch(values, offsets[codes[t, source]])
+            prefetch(design.rows, offsets[codes[t, source]])
+            prefetch(design.values, offsets[codes[t, source]])
+
+
+@leaf_kernel
+def _draw(kept: Ints, threshold: np.uint32, seed: np.uint64) -> None:
+    """Set each bit with the chance 1 - threshold / 2³², by SplitMix64's mixing of its number."""
+    for word in range(len(kept)):
+        bits, start = np.uint32(0), (seed + np.uint64(_DRAWS * word + 1)) * GOLDEN
+        for k in range(_DRAWS):
+            mixed = start + np.uint64(k) * GOLDEN
+            mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
+            bits |= np.uint32(np.uint32(mixed >> np.uint64(32)) >= threshold) << np.uint32(k)
+        kept[word] = bits
+
+
+@leaf_kernel
+def _copy_kept(
+    design: Design, first: int, stop: int, kept: Ints, boost: np.float32, matrix: Matrix
+) -> None:
+    codes, sentence, _, offsets, rows, values, visits, slot_offsets = design
+    count = draw = np.uint64(0)
+    one, lanes = np.uint64(1), np.uint64(LANES)
+    matrix.offsets[0] = 0
     for t in range(first, stop):
         for slot in range(matrix.slots):
-            for v in range(slot_offsets[slot], slot_offsets[slot + 1]):
-                source, other, copy = visits[v, 0], t + visits[v, 1], np.int32(visits[v, 2])
-                if not first <= other < stop or sentence[other] != sentence[t]:
+            for v in range(np.uint64(slot_offsets[slot]), np.uint64(slot_offsets[slot + 1])):
+                source, other, copy = visits[v, 0], t + visits[v, 1], visits[v, 2]
+                if not first <= other < stop or sentence[np.uint64(other)] != sentence[t]:
                     continue
                 code = np.uint64(codes[np.uint64(other), np.uint64(source)])
-                for entry in range(np.uint64(offsets[code]), np.uint64(offsets[code + one])):
-                    # SplitMix64's mixing. No draw waits for the one before, as a generator's would.
-                    draw += one
-                    bits = draw * np.uint64(0x9E3779B97F4A7C15)
-                    bits = (bits ^ bits >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
-                    matrix.rows[count] = rows[entry] + copy
-                    matrix.values[count] = values[entry] * boost
-                    count += np.uint64(bits >> np.uint64(32) >= threshold)
+                entry, end = np.uint64(offsets[code]), np.uint64(offsets[code + one])
+                while entry < end:
+                    size = end - entry if end - entry < lanes else lanes
+                    chosen = _bits_from(kept, draw) & (one << size) - one
+                    copy_chosen(matrix.rows, count, rows, entry, chosen, copy)
+                    count += copy_chosen(matrix.values, count, values, entry, chosen, 0)
+                    entry, draw = entry + lanes, draw + size
             matrix.offsets[(t - first) * matrix.slots + slot + 1] = count
+    for k in range(count):
+        matrix.values[k] *= boost
+
+
+@small_kernel
+def _bits_from(words: Ints, bit: np.uint64) -> np.uint64:
+    word, shift = bit // np.uint64(_DRAWS), bit % np.uint64(_DRAWS)
+    return (np.uint64(words[word + np.uint64(1)]) << np.uint64(_DRAWS) | words[word]) >> shift

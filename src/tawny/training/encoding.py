@@ -17,6 +17,7 @@ from tawny.model.vocabulary import Vocabulary
 from tawny.runtime.arrays import Bools, Floats, Ints, ranges
 from tawny.runtime.hashing import groups, hashed
 from tawny.runtime.memory import release_freed_memory
+from tawny.runtime.simd import LANES
 from tawny.runtime.strings import Strings
 from tawny.runtime.threads import in_order
 from tawny.training.design import Design
@@ -176,8 +177,8 @@ def _design(batches: list[list[_Source]], sentence: Ints, vocabulary: Vocabulary
     copies = [source.reach.copies(vocabulary.tags) for source in batches[0]]
     table, first_rows = hashed(vocabulary.keys())[1], vocabulary.row_offsets().astype(np.int32)
     first_rows[-1] = -1  # for an attribute that the table lacks
-    size = sum(len(source.entries) for batch in batches for source in batch)
-    rows, values = np.empty(size, np.int32), np.empty(size, np.float32)
+    size = LANES + sum(len(source.entries) for batch in batches for source in batch)
+    rows, values = np.zeros(size, np.int32), np.zeros(size, np.float32)
     offsets = np.zeros(sum(len(x.sizes) for batch in batches for x in batch) + 1, np.int64)
     codes, bounds = (
         np.empty((len(sentence), len(copies)), np.int32),
@@ -214,8 +215,8 @@ def _design(batches: list[list[_Source]], sentence: Ints, vocabulary: Vocabulary
         sentence,
         bounds.cumsum(),
         offsets,
-        rows[:entries],
-        values[:entries],
+        rows[: entries + LANES],
+        values[: entries + LANES],
         table_of_visits,
         slot_offsets,
     )

@@ -50,7 +50,9 @@ def hmm(
             lattice = Lattice(design.scores(weights), transitions, tags, False)
             log_partitions, marginals, expected_counts = all_expectations(lattice, offsets)
             likelihood += log_partitions.sum()
-            emissions = known[0] + _sum_by(design.rows, marginals[:, 0, :tags], symbols)
+            emissions = known[0] + _sum_by(
+                design.rows[: len(marginals)], marginals[:, 0, :tags], symbols
+            )
             transition_counts = known[1] + expected_counts
         yield Round(-float(likelihood), partial(Parameters, weights, transitions))
     return f"all {params.em_rounds} rounds of EM are done" if unlabeled else "counting is done"

@@ -70,11 +70,15 @@ def can_scale(lattice: Lattice, exp_transitions: ExpTransitions) -> bool:
     scores = lattice.scores
     if lattice.normalised or scores.shape[1] > 1:
         return False
-    for t in range(len(scores)):
-        least = most = scores[t, 0, 0]
+    cells, most = scores.reshape(scores.size), np.float32(MAX_SPREAD - exp_transitions.spread)
+    are_small = True  # Nearly always they are, and this loop vectorises.
+    for k in range(len(cells)):
+        are_small &= np.float32(2) * abs(cells[k]) <= most
+    for t in range(0 if are_small else len(scores)):
+        low = high = scores[t, 0, 0]
         for j in range(lattice.tags):
-            least, most = min(least, scores[t, 0, j]), max(most, scores[t, 0, j])
-        if most - least + exp_transitions.spread > MAX_SPREAD:
+            low, high = min(low, scores[t, 0, j]), max(high, scores[t, 0, j])
+        if high - low > most:
             return False
     return True
 
@@ -99,15 +103,13 @@ def scaled_messages(lattice: Lattice, exp_transitions: ExpTransitions) -> Scaled
 
 @leaf_kernel
 def _emissions(lattice: Lattice, emit: Floats) -> float:
-    """Fill `emit` with exp(score - the token's top score), and return the sum of the tops."""
-    scores, edge, tops = lattice.scores, lattice.tags, 0.0
+    """Fill `emit` with exp(score - the token's first score), and return the sum of those."""
+    scores, edge, firsts = lattice.scores, lattice.tags, 0.0
     for t in range(len(scores)):
-        top = scores[t, 0, 0]
+        first = np.float64(scores[t, 0, 0])
         for j in range(edge):
-            top = scores[t, 0, j] if scores[t, 0, j] > top else top
-        for j in range(edge):
-            emit[t, j] = np.float64(scores[t, 0, j]) - top
-        tops += top
+            emit[t, j] = scores[t, 0, j] - first
+        firsts += first
     cells = emit.reshape(emit.size)
     for k in range(len(cells)):
         cells[k] = quick_exp(cells[k])
@@ -115,7 +117,7 @@ def _emissions(lattice: Lattice, emit: Floats) -> float:
         for j in range(edge if t < len(scores) else 0, emit.shape[1]):
             emit[t, j] = 0.0
     emit[len(scores), edge] = 1.0
-    return tops
+    return firsts
 
 
 @small_kernel

@@ -17,8 +17,9 @@ from tawny.knowledge.lookup import Knowledge, Table
 from tawny.knowledge.parts import BETWEEN_LISTS, GAZETTEER
 from tawny.runtime.allocation import empty
 from tawny.runtime.arrays import Bools, Ints, groups_at, ranges
-from tawny.runtime.hashing import slot_of
-from tawny.runtime.jit import kernel, leaf_kernel
+from tawny.runtime.hashing import home_slot, slot_of
+from tawny.runtime.jit import kernel, leaf_kernel, small_kernel
+from tawny.runtime.simd import prefetch
 from tawny.runtime.strings import EMPTY_KEY, Strings, add_byte, add_string
 
 MAX_PHRASE_TOKENS = 20
@@ -26,6 +27,7 @@ MAX_PHRASE_TOKENS = 20
 _PLACES = [f"{place}{case}" for case in ("", " capitalised") for place in "UBLI"]
 _ANY, _ALONE, _LONGER = range(3)
 _SPACE = ord(" ")
+_AHEAD = 8  # tokens
 
 
 _PHRASE_KEY = Spelling(lambda word: phrase_key(word.lower))
@@ -60,10 +62,15 @@ def _phrases_of(table: Table) -> tuple[_Phrases, list[str]]:
 def matches_by_list(knowledge: Knowledge, tokens: Tokens) -> dict[str, Ints]:
     """The first token of each match."""
     phrases, lists = _phrases_of(knowledge.table(GAZETTEER))
-    keys = Strings.of([phrase_key(plain(word).lower()) for word in tokens.words.strings])
+    pieces = Strings.of([phrase_key(plain(word).lower()) for word in tokens.words.strings])
     matches = np.empty((tokens.size * MAX_PHRASE_TOKENS, 3), np.int32)
     count, _ = _match(
-        phrases, *keys, tokens.words.codes, groups_at(tokens.sentence_offsets), matches
+        phrases,
+        pieces.keys(),
+        pieces.offsets,
+        tokens.words.codes,
+        groups_at(tokens.sentence_offsets),
+        matches,
     )
     firsts, _, sets = matches[:count].T
     starts, stops = phrases.set_offsets[sets], phrases.set_offsets[sets + 1]
@@ -90,7 +97,9 @@ def match_lists(table: Table, name: str) -> Iterator[Computed]:
 
     def compute(words: Words) -> Attributes:
         fields = words[_PHRASE_KEY], words[CAPITALISED], words.sentence
-        ids, offsets, codes = _lists(*phrases, *words.strings, *fields, names.size)
+        ids, offsets, codes = _lists(
+            *phrases, words.strings.keys(), words.strings.offsets, *fields, names.size
+        )
         return Attributes(columns, names.grid(ids), columns.ones, offsets, codes)
 
     yield Computed(columns, [_PHRASE_KEY, CAPITALISED], compute)
@@ -104,7 +113,7 @@ def _lists(
     sets: Ints,
     set_offsets: Ints,
     set_members: Ints,
-    data: Ints,
+    piece_keys: Ints,
     offsets: Ints,
     pieces: Ints,
     capitalised: Ints,
@@ -114,7 +123,7 @@ def _lists(
     """The `ids`, `offsets` and `codes` of Attributes."""
     phrases, size = _Phrases(keys, slots, grows, sets, set_offsets, set_members), len(pieces)
     matches = empty((size * MAX_PHRASE_TOKENS, 3), np.int32)
-    count, covers = _match(phrases, data, offsets, pieces, sentence, matches)
+    count, covers = _match(phrases, piece_keys, offsets, pieces, sentence, matches)
     ids, lists = empty((size + covers, 3), np.int32), empty(size + 1, np.int64)
     rows = _cover(phrases, matches[:count], capitalised, empty(attributes, np.int32), ids, lists)
     codes = empty(size, np.int32)
@@ -125,17 +134,18 @@ def _lists(
 
 @leaf_kernel
 def _match(
-    phrases: _Phrases, data: Ints, offsets: Ints, pieces: Ints, sentence: Ints, matches: Ints
+    phrases: _Phrases, piece_keys: Ints, offsets: Ints, pieces: Ints, sentence: Ints, matches: Ints
 ) -> tuple[int, int]:
     """List each match's first token, last token and set. A candidate grows while some phrase
     starts with it. Count the matches, and the pairs of a covered token and a list."""
     count = covers = 0
     for first in range(len(pieces)):
+        _ask_ahead(phrases, piece_keys, offsets, pieces, first)
         key = EMPTY_KEY
         for last in range(first, len(pieces)):
             if last - first == MAX_PHRASE_TOKENS or sentence[last] != sentence[first]:
                 break
-            key = add_string(key, data, offsets, pieces[last])
+            key = add_string(key, piece_keys, offsets, pieces[last])
             row = phrases.slots[slot_of(phrases.keys, phrases.slots, key)]
             if row < 0:
                 break
@@ -149,6 +159,24 @@ def _match(
                 break
             key = add_byte(key, _SPACE)
     return count, covers
+
+
+@small_kernel
+def _ask_ahead(phrases: _Phrases, piece_keys: Ints, offsets: Ints, pieces: Ints, t: int) -> None:
+    """Fetch the slots of a later word and pair of words, and the rows of some less far on."""
+    for step in range(1, 3 if t + 2 * _AHEAD + 1 < len(pieces) else 1):
+        key = piece_keys[pieces[t + step * _AHEAD]]
+        for _ in range(2):
+            slot = home_slot(phrases.slots, key)
+            if step == 2:
+                prefetch(phrases.slots, slot)
+            else:
+                prefetch(phrases.keys, phrases.slots[slot])
+                prefetch(phrases.sets, phrases.slots[slot])
+                prefetch(phrases.grows, phrases.slots[slot])
+            key = add_string(
+                add_byte(key, _SPACE), piece_keys, offsets, pieces[t + step * _AHEAD + 1]
+            )
 
 
 @leaf_kernel

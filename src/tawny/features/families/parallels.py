@@ -37,7 +37,7 @@ def _compute(words: Words, entities: Entities) -> Attributes:
     poll = _poll(spans, masked, words[SHAPE], words[LINE_KIND], sentence, words.scope)
     labels, shares, offsets = count_votes(*poll)
     parts, values, codes = _with_neighbours(spans, masked, sentence, labels, shares, offsets)
-    strings = Grid(*words.strings, *_constants(entities.types), parts, _CUTS)
+    strings = Grid(words.strings, _constants(entities.types), parts, _CUTS)
     return Attributes(_COLUMNS, strings, values, offsets, codes)
 
 

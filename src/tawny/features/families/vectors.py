@@ -17,7 +17,8 @@ from tawny.knowledge.lookup import Knowledge
 from tawny.knowledge.parts import NAMESAKE, NARROW, PRETRAINED, VECTOR, VECTOR_STEPS, WIDE
 from tawny.runtime.allocation import empty
 from tawny.runtime.arrays import Ints
-from tawny.runtime.jit import kernel
+from tawny.runtime.jit import kernel, leaf_kernel
+from tawny.runtime.simd import CACHE_LINE, prefetch
 
 # Of a vector among a token's other attributes, which count 1 each.
 LENGTHS = {VECTOR: 3, NARROW: 4, WIDE: 4, PRETRAINED: 6}
@@ -85,17 +86,27 @@ def _means(vectors: Ints, places: Ints, sentence_offsets: Ints) -> Ints:
     means = empty((len(sentence_offsets) - 1, vectors.shape[1]), np.int8)
     total = empty(vectors.shape[1], np.int64)
     for s in range(len(means)):
+        _add_up(vectors, places[sentence_offsets[s] : sentence_offsets[s + 1]], total)
         squares = 0
-        for axis in range(len(total)):
-            total[axis] = 0
-        for t in range(sentence_offsets[s], sentence_offsets[s + 1]):
-            for axis in range(len(total) if places[t] >= 0 else 0):
-                total[axis] += vectors[places[t], axis]
         for axis in range(len(total)):
             squares += total[axis] * total[axis]
         for axis in range(len(total)):
-            means[s, axis] = round(total[axis] * VECTOR_STEPS / sqrt(squares + 1e-9))
+            means[s, axis] = np.rint(total[axis] * VECTOR_STEPS / sqrt(squares + 1e-9))
     return means
+
+
+@leaf_kernel
+def _add_up(vectors: Ints, places: Ints, total: Ints) -> None:
+    for t in range(len(places)):
+        for k in range(0, len(total) + CACHE_LINE, CACHE_LINE):
+            prefetch(vectors, np.int64(places[t]) * len(total) + k)
+    for axis in range(len(total)):
+        total[axis] = 0
+    for t in range(len(places)):
+        place = places[t]
+        if place >= 0:
+            for axis in range(len(total)):
+                total[axis] += vectors[place, axis]
 
 
 FAMILY = Family(_define, knowledge=(VECTOR,))

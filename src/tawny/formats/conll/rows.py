@@ -60,16 +60,14 @@ def csv_rows(text: str, source: Path | str) -> pl.DataFrame:
     rows, line = [], 1
     try:
         for found in reader:
-            cells = [cell.strip() for cell in found]
-            while cells and not cells[-1]:
-                cells.pop()
             if reader.line_num > line:
                 raise csv.Error("a quoted cell runs past the end of the line")
-            rows.append((line, "\t".join(cells), cells))
+            rows.append("\n".join(map(str.strip, found)).rstrip("\n"))
             line += 1
     except csv.Error as error:
         raise TawnyError.at(
             source, line, f'not valid CSV: {error}; write a " token as """"'
         ) from None
-    schema = pl.Schema({"line": pl.UInt32(), "row": pl.String(), "cells": pl.List(pl.String())})
-    return pl.DataFrame(rows, schema, orient="row").with_columns(indented=False)
+    joined = pl.Series(rows, dtype=pl.String)
+    columns = {"row": joined.str.replace_all("\n", "\t"), "cells": joined.str.split("\n")}
+    return pl.DataFrame(columns).with_columns(indented=False).with_row_index("line", offset=1)

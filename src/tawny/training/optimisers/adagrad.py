@@ -15,7 +15,7 @@ from tawny.model.ties import tag_scores
 from tawny.model.weights import Parameters
 from tawny.runtime.arrays import Bools, Floats, Ints
 from tawny.runtime.jit import kernel, leaf_kernel
-from tawny.runtime.simd import dot_rows
+from tawny.runtime.simd import dot_rows, prefetch
 from tawny.runtime.threads import in_order
 from tawny.training.crf import is_right, log_loss
 from tawny.training.design import expand
@@ -147,13 +147,14 @@ def _lower_right_tags(scores: Floats, gold: Ints, unknown: Bools, margin: float)
 def _tied(gradient: Floats, ties: Ints, width: int) -> Floats:
     """The direction for tied weights. To raise O, which has none, is to lower every position."""
     tied = np.zeros((len(gradient), gradient.shape[1], width), np.float32)
-    for t in range(len(gradient)):
-        for slot in range(gradient.shape[1]):
-            for tag in range(1, len(ties)):
-                tied[t, slot, ties[tag, 0]] += gradient[t, slot, tag]
-                tied[t, slot, ties[tag, 1]] += np.float32(POSITION_RATE) * gradient[t, slot, tag]
-                if ties[tag, 0] == 0:
-                    tied[t, slot, ties[tag, 1]] -= gradient[t, slot, 0]
+    lines, out = gradient.reshape(-1, gradient.shape[2]), tied.reshape(-1, width)
+    for line in range(len(lines)):
+        for tag in range(1, len(ties) if dot_rows(lines, line, lines, line) else 0):
+            kind, position = np.uint64(ties[tag, 0]), np.uint64(ties[tag, 1])
+            out[line, kind] += lines[line, tag]
+            out[line, position] += np.float32(POSITION_RATE) * lines[line, tag]
+            if kind == 0:
+                out[line, position] -= lines[line, 0]
     return tied
 
 
@@ -167,10 +168,13 @@ def _adapt(matrix: Matrix, gradient: Floats, squares: Floats, kept_share: np.flo
         if square < NEGLIGIBLE:
             lines[line] = 0.0
             continue
-        for entry in range(offsets[line], offsets[line + 1]):
-            value = values[entry] * kept_share
-            squares[rows[entry]] += value * value * square
-            values[entry] = value / sqrt(squares[rows[entry]])
+        first, stop = np.uint64(offsets[line]), np.uint64(offsets[line + 1])
+        for entry in range(first, stop):
+            prefetch(squares, rows[entry])
+        for entry in range(first, stop):
+            value, row = values[entry] * kept_share, np.uint32(rows[entry])
+            squares[row] += value * value * square
+            values[entry] = value / sqrt(squares[row])
 
 
 @leaf_kernel
