@@ -13,7 +13,7 @@ def main(params: Params) -> None:
     note_windows(corpus, params.features.window)
     note_gazetteers(corpus, extractor, params.features.window)
     tokens = corpus.as_tokens(params.features.window, extractor.input_columns)
-    write_tables(extractor.batches(tokens), extractor.family_of, feature_files())
+    write_tables(extractor.batches(tokens), extractor.family_of, feature_files(), params.threads)
 
 
 if __name__ == "__main__":

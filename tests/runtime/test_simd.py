@@ -3,7 +3,7 @@ import pytest
 
 from tawny.decoding.forward_backward.scaled import quick_exp
 from tawny.runtime.jit import kernel
-from tawny.runtime.simd import add_row, add_rows, dot_rows, max_rows
+from tawny.runtime.simd import add_row, add_rows, copy_scaled, copy_shifted, dot_rows, max_rows
 
 
 @kernel
@@ -25,6 +25,23 @@ def test_row_operations_equal_numpys(width, dtype):
     start[1] += numbers @ matrix[rows]
     start[2] = np.maximum(start[2], (numbers[:, None] + matrix[rows]).max(axis=0))
     np.testing.assert_allclose(out, start, atol=1e-5)
+
+
+@kernel
+def copy_both(rows, values, source, chosen):
+    copy_shifted(rows, 1, source, 2, chosen, 100)
+    return copy_scaled(values, 1, source, 2, chosen, 0.5)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_chosen_cells_are_packed_as_a_mask_packs_them(dtype):
+    source = np.arange(246, 256, dtype=dtype)
+    for chosen in range(256):
+        rows, values = np.zeros(9, np.int32), np.zeros(9, np.float32)
+        kept = source[2:][np.unpackbits(np.uint8([chosen]), bitorder="little") > 0].astype(int)
+        assert copy_both(rows, values, source, chosen) == len(kept)
+        assert rows[: len(kept) + 1].tolist() == [0, *(kept + 100)]
+        assert values[: len(kept) + 1].tolist() == [0, *(kept / 2)]
 
 
 def test_the_quick_exponential_is_as_close_as_it_says():

@@ -5,6 +5,7 @@ import pytest
 from tawny.corpus.schemes import Tagset
 from tawny.features import extractor
 from tawny.features.attributes import Column, Columns
+from tawny.features.axes import Vectors
 from tawny.features.extractor import Extractor
 from tawny.features.parquet import attributes_of, cells_of, read_tables, write_tables
 from tawny.features.registry import FAMILIES, FeatureParams
@@ -12,8 +13,8 @@ from tawny.model.scorer import Scorer
 from tawny.model.stage import Stage
 from tawny.model.weights import Parameters, dense_weights, sparse_weights
 from tawny.runtime.arrays import groups_at
+from tawny.runtime.simd import LANES
 from tawny.tagging.predictions import entities_of
-from tawny.training import encoding
 from tawny.training.design import expand
 from tawny.training.encoding import encode
 from tawny.training.matrix import add_transposed
@@ -120,11 +121,11 @@ def test_the_tables_give_the_design_that_the_extractor_does(every_family, tmp_pa
     np.testing.assert_equal(design, stored_design)
 
 
-def test_long_lists_are_kept_once_however_many_batches_have_them(monkeypatch):
-    arguments = [BATCH] * 3, np.arange(12, dtype=np.int32) // 2, np.ones(12, bool), 3, 99, 1
-    vocabulary, apart = encode(*arguments)
-    monkeypatch.setattr(encoding, "LONG_LIST", 0)
-    _, shared = encode(*arguments)
-    rows = vocabulary.row_offsets()[-1]
-    assert np.array_equal(dense(shared, rows), dense(apart, rows))
-    assert 3 * len(shared.rows) == len(apart.rows)
+def test_a_vector_is_kept_once_however_many_batches_have_it():
+    columns = Columns([Column("vector", "vector", 2, 0.5)])
+    batch = [Vectors(columns, np.int8([[3, -127], [0, 1]]), np.int32([1, 0, -1, 1]))]
+    _, design = encode([batch] * 3, np.arange(12, dtype=np.int32) // 2, np.ones(12, bool), 3, 99, 1)
+    #            0+ 0- 1+   1-
+    expected = [[0, 0, 0.5, 0], [1.5, 0, 0, 63.5], [0, 0, 0, 0], [0, 0, 0.5, 0]]
+    assert dense(design, 4).tolist() == expected * 3
+    assert len(design.axes) == 3 + LANES

@@ -23,7 +23,14 @@ class Vectors(NamedTuple):
     codes: Ints  # [T], int32
 
     def at(self, codes: Ints) -> Ints:
-        return np.where(codes[:, None] >= 0, self.vectors[codes], np.int8(0))
+        vectors = self.vectors.take(codes, axis=0)
+        vectors[codes < 0] = 0
+        return vectors
+
+    def used(self) -> tuple[Ints, Ints]:
+        """The vectors that the tokens have, with zeros for none, and each token's among them."""
+        first, codes = groups(self.codes)
+        return self.at(self.codes[first]), codes
 
 
 Block = Attributes | Vectors
@@ -35,16 +42,20 @@ def axis_names(axes: int) -> Strings:
     return Strings.of(f"{axis}{sign}" for axis in range(axes) for sign in "+-")
 
 
+def signed_axes(vectors: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each vector as a list, without its zeros: the offsets, the axes' numbers and the steps."""
+    present = vectors != 0
+    numbers = np.arange(0, 2 * vectors.shape[1], 2, dtype=np.uint16) + (vectors < 0)
+    offsets = np.append(0, np.count_nonzero(present, axis=1).cumsum())
+    return offsets, numbers[present], np.abs(vectors[present]).view(np.uint8)
+
+
 def as_attributes(block: Block) -> Attributes:
     if isinstance(block, Attributes):
         return block
-    first, codes = groups(block.codes)
-    vectors, (column,) = block.at(block.codes[first]), block.columns.columns
-    lists, axes = vectors.nonzero()
-    steps = vectors[lists, axes][:, None]
-    ids = 2 * axes.astype(np.int32)[:, None] + (steps < 0)
-    values, offsets = (
-        np.abs(steps) * np.float32(column.step),
-        lists.searchsorted(np.arange(len(first) + 1)),
+    (vectors, codes), (column,) = block.used(), block.columns.columns
+    offsets, axes, steps = signed_axes(vectors)
+    names = axis_names(column.axes).grid(axes.astype(np.int32)[:, None])
+    return Attributes(
+        block.columns, names, steps[:, None] * np.float32(column.step), offsets, codes
     )
-    return Attributes(block.columns, axis_names(column.axes).grid(ids), values, offsets, codes)

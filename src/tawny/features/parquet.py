@@ -1,7 +1,7 @@
 """Attributes as Parquet tables: one for each family, with a row for each token.
 
 A cell is a string, a list of strings, a list of `{name, value}` or a vector; null is no attribute.
-Each row group holds one batch, so neither writing nor reading holds more than that.
+Each row group holds one batch, so neither writing nor reading holds more than a few.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,8 +20,9 @@ from tawny.io.errors import TawnyError
 from tawny.io.files import atomic_output
 from tawny.runtime.arrays import Floats, Ints, groups_at
 from tawny.runtime.arrow import dictionary_of, to_arrow
-from tawny.runtime.hashing import groups
+from tawny.runtime.coded import distinct_rows
 from tawny.runtime.strings import Strings
+from tawny.runtime.threads import in_order
 
 
 def cells_of(batch: Iterable[Block]) -> dict[str, pl.Series]:
@@ -43,13 +44,13 @@ def write_tables(
     batches: Iterable[Sequence[Block]],
     family_of: Mapping[str, str],
     paths: Mapping[str, Path],
+    threads: int = 1,
 ) -> None:
     """`paths` has a file for each family, which families may share."""
     writers: dict[Path, Any] = {}
     first = 0
     with ExitStack() as stack:
-        for batch in batches:
-            size, cells = len(batch[0].codes), cells_of(batch)
+        for size, cells in in_order(lambda x: (len(x[0].codes), cells_of(x)), batches, threads):
             index = pl.select(token=pl.int_range(first, first + size, dtype=pl.UInt32))
             first += size
             for path in dict.fromkeys(paths.values()):
@@ -61,9 +62,14 @@ def write_tables(
                 table = index.with_columns(cells[name].alias(name) for name in own).to_arrow()
                 if path not in writers:
                     file = stack.enter_context(atomic_output(path))
-                    writer = pq.ParquetWriter(file, table.schema, compression="zstd")
-                    writers[path] = stack.enter_context(writer)
+                    writers[path] = stack.enter_context(_writer(file, table.schema))
                 writers[path].write_table(table, row_group_size=size)
+
+
+def _writer(file: Any, schema: Any) -> Any:
+    """Statistics of attributes would let no reader skip anything, and take a third of the time."""
+    options = {"write_statistics": ["token"], "write_batch_size": 2**16}
+    return pq.ParquetWriter(file, schema, compression="zstd", **options)
 
 
 def read_tables(paths: Iterable[Path], layout: Sequence[Columns]) -> Iterator[list[Block]]:
@@ -89,9 +95,7 @@ def attributes_of(columns: Columns, cells: Mapping[str, Any]) -> Block:
     """From Arrow's arrays. Each token gets a list of its own, unless it is a vector."""
     if (column := columns.columns[0]).form == "vector":
         vectors = np.array(cells[column.name].combine_chunks().flatten()).reshape(-1, column.axes)
-        first, codes = groups(
-            pl.Series(vectors.view(f"S{column.axes}")[:, 0]).hash().to_numpy(writable=True)
-        )
+        first, codes = distinct_rows(vectors)
         return Vectors(columns, vectors[first], codes)
     entries = {
         x.name: _entries(cells[x.name].combine_chunks(), x) for x in dict.fromkeys(columns.columns)

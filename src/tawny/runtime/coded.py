@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 import polars as pl
 
 from tawny.runtime.arrays import Ints
-from tawny.runtime.hashing import groups
+from tawny.runtime.hashing import Groups, groups
 
 Rows = TypeVar("Rows", pl.Series, pl.DataFrame)
 
@@ -33,6 +33,11 @@ def distinct(strings: pl.Series) -> Coded:
         if coded.strings().equals(strings):
             break
     return coded
+
+
+def distinct_rows(matrix: Ints) -> Groups:
+    """Of a matrix of bytes."""
+    return groups(distinct(pl.Series(matrix.view(f"S{matrix.shape[1]}")[:, 0])).codes)
 
 
 def per_type(strings: pl.Series, describe: Callable[[pl.Series], Rows]) -> Rows:

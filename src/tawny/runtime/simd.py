@@ -167,37 +167,53 @@ _SET_BITS = bytearray(
 )
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def copy_chosen(
-    typing: Any, target: Any, at: Any, source: Any, first: Any, chosen: Any, plus: Any
-) -> Any:
-    """From target[at] on, write plus + source[first + k] for each set bit k of the byte `chosen`,
-    and count them. The two are flat, and LANES cells of each are touched."""
+def _copy_chosen(change: Callable[..., Any], target: Any, source: Any) -> Any:
+    """From target[at] on, write change(source[first + k], number) for each set bit k of the byte
+    `chosen`, and count them. The arrays are flat, and LANES cells of each are touched."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def vector_at(pointer: Any, index: Any) -> Any:
             kind = ir.VectorType(pointer.type.pointee, LANES)
             return builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer())
 
-        into, out_of = (context.make_array(target)(context, builder, values[n]) for n in (0, 2))
+        into, at, out_of, first, chosen, number = values
+        into = vector_at(context.make_array(target)(context, builder, into).data, at)
+        out_of = vector_at(context.make_array(source)(context, builder, out_of).data, first)
         table = cgutils.create_constant_array(ir.IntType(8), _SET_BITS)
         table = context.insert_unique_const(builder.module, ".set_bits", table)
-        table = builder.bitcast(table, cgutils.voidptr_t)
-        places = builder.load(
-            vector_at(table, builder.mul(values[4], values[4].type(LANES))), align=1
+        places = vector_at(
+            builder.bitcast(table, cgutils.voidptr_t), builder.mul(chosen, at.type(LANES))
         )
-        places = builder.zext(places, ir.VectorType(cgutils.int32_t, LANES))
-        given = packed = builder.load(vector_at(out_of.data, values[3]), align=4)
+        places = builder.zext(builder.load(places, align=1), ir.VectorType(cgutils.int32_t, LANES))
+        given = builder.load(out_of, align=1)
+        if source.dtype != target.dtype:
+            widen = builder.uitofp if target.dtype == types.float32 else builder.zext
+            given = widen(given, into.type.pointee)
+        packed = given
         for lane in map(cgutils.int32_t, range(LANES)):  # LLVM makes one permutation of these.
             cell = builder.extract_element(given, builder.extract_element(places, lane))
             packed = builder.insert_element(packed, cell, lane)
-        add = builder.fadd if isinstance(target.dtype, types.Float) else builder.add
-        packed = add(packed, _repeated(builder, values[5]))
-        builder.store(packed, vector_at(into.data, values[1]), align=4)
-        return builder.ctpop(values[4])
+        builder.store(change(builder, packed, _repeated(builder, number)), into, align=4)
+        return builder.ctpop(chosen)
 
     whole = types.uint64
-    return whole(target, whole, target, whole, whole, target.dtype), generate
+    return whole(target, whole, source, whole, whole, target.dtype), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def copy_shifted(
+    typing: Any, target: Any, at: Any, source: Any, first: Any, chosen: Any, shift: Any
+) -> Any:
+    """Into int32, from that or a narrower unsigned type."""
+    return _copy_chosen(ir.IRBuilder.add, target, source)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def copy_scaled(
+    typing: Any, target: Any, at: Any, source: Any, first: Any, chosen: Any, scale: Any
+) -> Any:
+    """Into float32, from that or a narrower unsigned type."""
+    return _copy_chosen(ir.IRBuilder.fmul, target, source)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -11,10 +11,10 @@ import numpy as np
 
 from tawny.model.weights import Weights
 from tawny.runtime.allocation import empty
-from tawny.runtime.arrays import Bools, Floats, Ints
+from tawny.runtime.arrays import Array, Bools, Floats, Ints
 from tawny.runtime.hashing import GOLDEN
 from tawny.runtime.jit import kernel, leaf_kernel, small_kernel
-from tawny.runtime.simd import LANES, copy_chosen, prefetch
+from tawny.runtime.simd import CACHE_LINE, LANES, copy_scaled, copy_shifted, prefetch
 from tawny.training.matrix import Matrix, multiply
 
 TOKENS_PER_MATRIX = 10_000
@@ -28,9 +28,14 @@ class Design(NamedTuple):
     sentence: Ints  # [T]
     bounds: Ints  # [T + 1]: a running count of the entries that each token's lists become
     offsets: Ints  # List k has the entries from offsets[k] to offsets[k + 1].
-    rows: Ints  # each entry's first weight row, and then LANES cells to spare
-    values: Floats  # likewise
-    # A visit is a source, the offset at which a token sees it, and which of its rows that gives.
+    # Each of these four ends with LANES cells to spare.
+    rows: Ints  # each entry's first weight row
+    values: Floats
+    # The lists of vectors are kept apart, in narrower types, since they are most of the entries.
+    axes: Ints  # uint16: a row, counted from the first of its source
+    steps: Ints  # uint8
+    step_values: Floats  # [S]: what a step is worth in a source of vectors, and 0 in any other
+    # A visit is a source, the offset at which a token sees it, and what to add to its rows.
     visits: Ints  # [V, 3], in order of their slots
     slot_offsets: Ints  # [slots + 1]: where each slot's visits start
 
@@ -44,6 +49,8 @@ class Design(NamedTuple):
 
     def only(self, keep: Bools) -> "Design":
         """For the marked tokens, which must make up whole sentences."""
+        if keep.all():
+            return self
         bounds = np.append(0, np.diff(self.bounds)[keep].cumsum())
         return self._replace(codes=self.codes[keep], sentence=self.sentence[keep], bounds=bounds)
 
@@ -69,10 +76,9 @@ def one_row_each(rows: Ints, sentence: Ints) -> Design:
     """The design in which token t has the attribute rows[t] alone."""
     each = np.arange(len(rows) + 1)
     codes, rows = each[:-1, None].astype(np.int32), np.pad(rows.astype(np.int32), (0, LANES))
-    visits, slot_offsets = np.zeros((1, 3), np.int64), np.array([0, 1])
-    return Design(
-        codes, sentence, each, each, rows, np.ones(len(rows), np.float32), visits, slot_offsets
-    )
+    no_vectors = np.zeros(0, np.uint16), np.zeros(0, np.uint8), np.zeros(1, np.float32)
+    values, visits = np.ones(len(rows), np.float32), np.zeros((1, 3), np.int64)
+    return Design(codes, sentence, each, each, rows, values, *no_vectors, visits, np.array([0, 1]))
 
 
 @kernel
@@ -98,47 +104,66 @@ def _ask_for_lists(design: Design, first: int, stop: int) -> None:
             prefetch(offsets, codes[t, source])
     for t in range(first, stop):
         for source in range(codes.shape[1]):
-            prefetch(design.rows, offsets[codes[t, source]])
-            prefetch(design.values, offsets[codes[t, source]])
+            entry, end = offsets[codes[t, source]], offsets[codes[t, source] + 1]
+            if design.step_values[source]:
+                _ask_for(design.axes, entry, end)
+                _ask_for(design.steps, entry, end)
+            else:
+                _ask_for(design.rows, entry, end)
+                _ask_for(design.values, entry, end)
+
+
+@small_kernel
+def _ask_for(cells: Array, first: int, stop: int) -> None:
+    prefetch(cells, first)
+    while stop + LANES > first:
+        prefetch(cells, stop + LANES - 1)
+        stop -= CACHE_LINE // cells.itemsize
 
 
 @leaf_kernel
 def _draw(kept: Ints, threshold: np.uint32, seed: np.uint64) -> None:
     """Set each bit with the chance 1 - threshold / 2³², by SplitMix64's mixing of its number."""
     for word in range(len(kept)):
-        bits, start = np.uint32(0), (seed + np.uint64(_DRAWS * word + 1)) * GOLDEN
-        for k in range(_DRAWS):
+        dropped, start = np.uint32(0), (seed + np.uint64(_DRAWS * word + 1)) * GOLDEN
+        for k in range(_DRAWS if threshold else 0):
             mixed = start + np.uint64(k) * GOLDEN
             mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)
-            bits |= np.uint32(np.uint32(mixed >> np.uint64(32)) >= threshold) << np.uint32(k)
-        kept[word] = bits
+            dropped |= np.uint32(np.uint32(mixed >> np.uint64(32)) < threshold) << np.uint32(k)
+        kept[word] = ~dropped
 
 
 @leaf_kernel
 def _copy_kept(
     design: Design, first: int, stop: int, kept: Ints, boost: np.float32, matrix: Matrix
 ) -> None:
-    codes, sentence, _, offsets, rows, values, visits, slot_offsets = design
+    codes, sentence, _, offsets, rows, values, axes, steps, step_values, visits, slot_offsets = (
+        design
+    )
     count = draw = np.uint64(0)
     one, lanes = np.uint64(1), np.uint64(LANES)
     matrix.offsets[0] = 0
     for t in range(first, stop):
         for slot in range(matrix.slots):
             for v in range(np.uint64(slot_offsets[slot]), np.uint64(slot_offsets[slot + 1])):
-                source, other, copy = visits[v, 0], t + visits[v, 1], visits[v, 2]
+                source, other, shift = np.uint64(visits[v, 0]), t + visits[v, 1], visits[v, 2]
                 if not first <= other < stop or sentence[np.uint64(other)] != sentence[t]:
                     continue
-                code = np.uint64(codes[np.uint64(other), np.uint64(source)])
+                code, step = np.uint64(codes[np.uint64(other), source]), step_values[source]
                 entry, end = np.uint64(offsets[code]), np.uint64(offsets[code + one])
                 while entry < end:
                     size = end - entry if end - entry < lanes else lanes
                     chosen = _bits_from(kept, draw) & (one << size) - one
-                    copy_chosen(matrix.rows, count, rows, entry, chosen, copy)
-                    count += copy_chosen(matrix.values, count, values, entry, chosen, 0)
+                    if step:
+                        copy_shifted(matrix.rows, count, axes, entry, chosen, shift)
+                        count += copy_scaled(
+                            matrix.values, count, steps, entry, chosen, step * boost
+                        )
+                    else:
+                        copy_shifted(matrix.rows, count, rows, entry, chosen, shift)
+                        count += copy_scaled(matrix.values, count, values, entry, chosen, boost)
                     entry, draw = entry + lanes, draw + size
             matrix.offsets[(t - first) * matrix.slots + slot + 1] = count
-    for k in range(count):
-        matrix.values[k] *= boost
 
 
 @small_kernel

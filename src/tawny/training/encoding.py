@@ -4,72 +4,24 @@ Equal lists become one, so the result is the same whether the batches come from 
 shares lists, or from Parquet, which does not.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tawny.features.attributes import Attributes, Reach
-from tawny.features.axes import Block, as_attributes
+from tawny.features.attributes import Reach
+from tawny.features.axes import Block, signed_axes
 from tawny.io.console import log
 from tawny.model.vocabulary import Vocabulary
-from tawny.runtime.arrays import Bools, Floats, Ints, ranges
+from tawny.runtime.arrays import Array, Bools, Ints
+from tawny.runtime.coded import distinct_rows
 from tawny.runtime.hashing import groups, hashed
 from tawny.runtime.memory import release_freed_memory
 from tawny.runtime.simd import LANES
 from tawny.runtime.strings import Strings
 from tawny.runtime.threads import in_order
 from tawny.training.design import Design
-
-LONG_LIST = 30  # entries
-
-
-class _Source(NamedTuple):
-    """One batch's columns of one reach, as distinct lists of distinct attributes."""
-
-    reach: Reach
-    codes: Ints  # [T]: each token's list; after `_Lists.add`, counted through all the batches
-    list_keys: Ints
-    sizes: Ints  # of each list
-    entries: Ints  # each entry's attribute
-    values: Floats
-    keys: Ints  # of each attribute
-
-
-class _Found(NamedTuple):
-    """The attributes that one source's training tokens have."""
-
-    keys: Ints
-    counts: Ints
-    columns: list[str]
-    column_codes: Ints
-    strings: Strings
-
-
-class _Lists:
-    """One source's lists so far. Long ones, such as a word's vector, are kept only once."""
-
-    def __init__(self) -> None:
-        self._count, self._keys = 0, np.empty(0, np.uint64)
-
-    def add(self, source: _Source) -> _Source:
-        """Without the lists that an earlier batch has."""
-        known, keys, sizes = self._count, source.list_keys, source.sizes
-        source = source._replace(list_keys=keys[:0].copy())
-        if known > len(self._keys) or (not known and sizes.mean() < LONG_LIST):
-            self._count += len(sizes)
-            return source._replace(codes=source.codes + np.int32(known))
-        self._keys = np.concatenate([self._keys, keys])
-        first, numbers = groups(self._keys)
-        self._keys, self._count = self._keys[first], len(first)
-        is_new = (numbers[known:] >= known).repeat(sizes)
-        return source._replace(
-            codes=numbers[known:][source.codes],
-            sizes=sizes[numbers[known:] >= known],
-            entries=source.entries[is_new],
-            values=source.values[is_new],
-        )
+from tawny.training.sources import Found, ListSource, VectorSource, sources_of
 
 
 def encode(
@@ -89,69 +41,23 @@ def encode(
             first += len(batch[0].codes)
 
     release_freed_memory()
-    sources, found, lists = [], [], defaultdict[int, _Lists](_Lists)
-    for pairs in in_order(lambda item: list(_sources(*item)), marked(), threads):
-        sources.append([lists[s].add(source) for s, (source, _) in enumerate(pairs)])
-        found += [attributes for _, attributes in pairs]
-    vocabulary = _vocabulary(found, tags, most_rows)
-    del found, pairs, lists
+    sources: dict[int, list[Any]] = {}  # each one's part of every batch
+    found: list[Found] = []
+    for pairs in in_order(lambda item: list(sources_of(*item)), marked(), threads):
+        for number, (source, attributes) in enumerate(pairs):
+            sources.setdefault(number, []).append(source)
+            found.append(attributes)
+    del pairs
     release_freed_memory()
-    design = _design(sources, sentence, vocabulary)
+    vocabulary = _vocabulary(found, tags, most_rows)
+    del found
+    release_freed_memory()
+    design = _Designer(vocabulary, sentence, list(sources.values())).design()
     release_freed_memory()
     return vocabulary, design
 
 
-def _sources(batch: Sequence[Block], is_training: Bools) -> Iterator[tuple[_Source, _Found]]:
-    for attributes in map(as_attributes, batch):
-        keys = attributes.keys()
-        reaches = [Reach.of(name) for name in attributes.columns.names]
-        for reach in dict.fromkeys(reaches):
-            chosen = np.array([n for n, other in enumerate(reaches) if other == reach])
-            yield _source(attributes, keys.take(chosen, axis=1), reach, chosen, is_training)
-
-
-def _source(
-    attributes: Attributes, keys: Ints, reach: Reach, chosen: Ints, is_training: Bools
-) -> tuple[_Source, _Found]:
-    present = keys != 0
-    keys, values = keys[present], np.broadcast_to(attributes.values[:, chosen], keys.shape)[present]
-    offsets = np.append(0, np.count_nonzero(present, axis=1).cumsum())[attributes.offsets]
-
-    list_keys = _list_keys(keys, values, offsets)
-    first, codes = groups(list_keys[attributes.codes])
-    lists = attributes.codes[first]
-    kept, sizes = ranges(offsets[lists], offsets[lists + 1]), offsets[lists + 1] - offsets[lists]
-    first_entries, entries = groups(keys[kept])
-    distinct = kept[first_entries]
-    source = _Source(
-        reach,
-        codes,
-        list_keys[lists],
-        sizes.astype(np.int32),
-        entries,
-        values[kept],
-        keys[distinct],
-    )
-
-    uses = np.bincount(codes[is_training], minlength=len(lists))
-    counts = np.bincount(entries, uses.repeat(sizes), len(distinct)).astype(np.int32)
-    seen = distinct[counts > 0]
-    rows, columns = np.divmod(np.flatnonzero(present)[seen], len(chosen))
-    names = [attributes.columns.names[n] for n in chosen]
-    strings = attributes.strings.take(rows, chosen[columns])
-    return source, _Found(keys[seen], counts[counts > 0], names, columns.astype(np.int16), strings)
-
-
-def _list_keys(keys: Ints, values: Floats, offsets: Ints) -> Ints:
-    """A hash of each list's attributes, with their values and their order."""
-    position = (np.arange(len(keys)) - offsets[:-1].repeat(np.diff(offsets))).view(np.uint64)
-    factors = position << np.uint64(33) | values.view(np.uint32).astype(np.uint64) << np.uint64(1)
-    sums = np.zeros(len(keys) + 1, np.uint64)
-    np.cumsum((keys ^ keys >> np.uint64(31)) * (factors | np.uint64(1)), out=sums[1:])
-    return np.diff(sums[offsets])
-
-
-def _vocabulary(found: Sequence[_Found], tags: int, most_rows: int) -> Vocabulary:
+def _vocabulary(found: Sequence[Found], tags: int, most_rows: int) -> Vocabulary:
     """Attributes in order of their columns, and then of their appearance."""
     names = list(dict.fromkeys(name for part in found for name in part.columns))
     first, codes = groups(np.concatenate([part.keys for part in found]))
@@ -172,51 +78,83 @@ def _vocabulary(found: Sequence[_Found], tags: int, most_rows: int) -> Vocabular
     return Vocabulary(strings, dict(zip(names, sizes, strict=True)), tags)
 
 
-def _design(batches: list[list[_Source]], sentence: Ints, vocabulary: Vocabulary) -> Design:
-    """The batches are emptied on the way, so that the entries are never held twice."""
-    copies = [source.reach.copies(vocabulary.tags) for source in batches[0]]
-    table, first_rows = hashed(vocabulary.keys())[1], vocabulary.row_offsets().astype(np.int32)
-    first_rows[-1] = -1  # for an attribute that the table lacks
-    size = LANES + sum(len(source.entries) for batch in batches for source in batch)
-    rows, values = np.zeros(size, np.int32), np.zeros(size, np.float32)
-    offsets = np.zeros(sum(len(x.sizes) for batch in batches for x in batch) + 1, np.int64)
-    codes, bounds = (
-        np.empty((len(sentence), len(copies)), np.int32),
-        np.zeros(len(sentence) + 1, np.int64),
-    )
-    # Where each source's lists stand in the design.
-    places = [np.empty(sum(len(x[s].sizes) for x in batches), np.int32) for s in range(len(copies))]
-    placed, token, lists, entries = [0] * len(copies), 0, 0, 0
-    while batches:
-        batch = batches.pop(0)
-        stop = token + len(batch[0].codes)
-        for s, source in enumerate(batch):
-            own = first_rows[table.find(source.keys)][source.entries]
-            is_known = own >= 0
-            ends = np.append(0, is_known.cumsum())[np.append(0, source.sizes.cumsum())]
-            rows[entries : entries + ends[-1]] = own[is_known]
-            values[entries : entries + ends[-1]] = source.values[is_known]
-            offsets[lists : lists + len(ends)] = entries + ends
-            places[s][placed[s] :][: len(source.sizes)] = lists + np.arange(len(source.sizes))
-            placed[s] += len(source.sizes)
-            codes[token:stop, s] = chosen = places[s][source.codes]
-            bounds[token + 1 : stop + 1] += (offsets[chosen + 1] - offsets[chosen]) * len(copies[s])
-            lists, entries = lists + len(source.sizes), entries + ends[-1]
-        token = stop
-    visits = sorted(
-        (slot, s, offset, copy)
-        for s, own in enumerate(copies)
-        for copy, (offset, slot) in enumerate(own)
-    )
-    slots, table_of_visits = np.array(visits)[:, 0], np.array(visits)[:, 1:].copy()
-    slot_offsets = slots.searchsorted(np.arange(vocabulary.slots + 1))
-    return Design(
-        codes,
-        sentence,
-        bounds.cumsum(),
-        offsets,
-        rows[: entries + LANES],
-        values[: entries + LANES],
-        table_of_visits,
-        slot_offsets,
-    )
+class _Designer:
+    """It empties the sources on the way, so that the entries are never held twice."""
+
+    def __init__(self, vocabulary: Vocabulary, sentence: Ints, sources: list[list[Any]]) -> None:
+        self._vocabulary, self._sentence, self._sources = vocabulary, sentence, sources
+        self._table = hashed(vocabulary.keys())[1]
+        self._first_rows = vocabulary.row_offsets().astype(np.int32)
+        self._first_rows[-1] = -1  # for an attribute that the table lacks
+        size = sum(len(x.entries) for parts in sources for x in parts if isinstance(x, ListSource))
+        self._rows = np.zeros(size + LANES, np.int32)
+        self._values = np.zeros(size + LANES, np.float32)
+        self._axes: list[Array] = []
+        self._steps: list[Array] = []
+        self._offsets: list[Ints] = []
+        self._codes = np.empty((len(sentence), len(sources)), np.int32)
+        self._written = np.zeros(len(sentence) + 1, np.int64)  # by each token, after a 0
+        self._lists = self._entries = 0
+
+    def design(self) -> Design:
+        step_values, visits = np.zeros(len(self._sources), np.float32), []
+        for number, parts in enumerate(self._sources):
+            if isinstance(head := parts[0], VectorSource):
+                step_values[number] = head.column.step
+                row = int(self._rows_of(np.array([head.key]))[0])
+                if row >= 0:
+                    visits.append((0, number, 0, row))
+                self._add_vectors(number, parts)
+            else:
+                copies = head.reach.copies(self._vocabulary.tags)
+                visits += [(slot, number, at, copy) for copy, (at, slot) in enumerate(copies)]
+                self._add_lists(number, parts, len(copies))
+            release_freed_memory()
+        table = np.array(sorted(visits), np.int64).reshape(-1, 4)
+        return Design(
+            self._codes,
+            self._sentence,
+            self._written.cumsum(),
+            np.concatenate(self._offsets),
+            self._rows[: self._entries + LANES],
+            self._values[: self._entries + LANES],
+            np.concatenate([*self._axes, np.zeros(LANES, np.uint16)]),
+            np.concatenate([*self._steps, np.zeros(LANES, np.uint8)]),
+            step_values,
+            table[:, 1:].copy(),
+            table[:, 0].searchsorted(np.arange(self._vocabulary.slots + 1)),
+        )
+
+    def _rows_of(self, keys: Ints) -> Ints:
+        return self._first_rows[self._table.find(keys)]
+
+    def _add_lists(self, number: int, parts: list[ListSource], copies: int) -> None:
+        token = 0
+        while parts:
+            source = parts.pop(0)
+            rows = self._rows_of(source.keys)[source.entries]
+            is_known, first = rows >= 0, self._entries
+            offsets = np.append(0, is_known.cumsum())[np.append(0, source.sizes.cumsum())]
+            self._entries += offsets[-1]
+            self._rows[first : self._entries] = rows[is_known]
+            self._values[first : self._entries] = source.values[is_known]
+            self._give(number, token, source.codes, first + offsets, copies)
+            token += len(source.codes)
+
+    def _add_vectors(self, number: int, parts: list[VectorSource]) -> None:
+        vectors = np.concatenate([x.vectors for x in parts])
+        first, codes = distinct_rows(vectors)
+        starts = np.cumsum([0, *(len(x.vectors) for x in parts)])
+        codes = np.concatenate([codes[n:][x.codes] for n, x in zip(starts, parts, strict=False)])
+        parts.clear()
+        offsets, axes, steps = signed_axes(vectors[first])
+        self._give(number, 0, codes, sum(map(len, self._axes)) + offsets, 1)
+        self._axes.append(axes)
+        self._steps.append(steps)
+
+    def _give(self, number: int, token: int, codes: Ints, offsets: Ints, copies: int) -> None:
+        """Give the tokens from `token` on these lists. The last offset starts no list in use."""
+        self._codes[token : token + len(codes), number] = self._lists + codes
+        self._written[token + 1 :][: len(codes)] += np.diff(offsets)[codes] * copies
+        self._offsets.append(offsets)
+        self._lists += len(offsets)

@@ -19,6 +19,7 @@ PIECES_TO_SAMPLE = 5
 
 class Examples(NamedTuple):
     design: Design
+    mean_total: float  # of that design
     sentence_offsets: Ints
     sentences: Ints  # those to learn from, since a stage's folds share one design
     gold: Ints  # [T]
@@ -58,8 +59,9 @@ def mean_total(design: Design) -> float:
 
 def _totals(design: Design, first: int, stop: int) -> Floats:
     offsets, _, values, slots = design.matrix(first, stop)
-    sums = np.append(0, values[: offsets[-1]].cumsum(dtype=np.float64))
-    return np.diff(sums[offsets]).reshape(-1, slots)[:, :2].sum(axis=1)
+    sums, is_filled = np.zeros(len(offsets) - 1), offsets[1:] > offsets[:-1]
+    sums[is_filled] = np.add.reduceat(values[: offsets[-1]], offsets[:-1][is_filled], dtype=float)
+    return sums.reshape(-1, slots)[:, :2].sum(axis=1)
 
 
 def seen_pairs(examples: Examples, width: int) -> Ints:

@@ -7,7 +7,9 @@ import numpy as np
 from tawny.model.weights import Weights, add_weights
 from tawny.runtime.arrays import Floats, Ints
 from tawny.runtime.jit import kernel, leaf_kernel
-from tawny.runtime.simd import add_row, add_rows, dot_rows
+from tawny.runtime.simd import add_row, add_rows, dot_rows, prefetch
+
+_AHEAD = 32  # entries
 
 
 class Matrix(NamedTuple):
@@ -36,6 +38,11 @@ def _add_product(scores: Floats, matrix: Matrix, weights: Weights) -> None:
             for entry in range(first, stop):
                 add_weights(scores, line, weights, rows[entry], values[entry])
         else:
+            # A line starts with the attributes that are least likely to be in the cache.
+            for entry in range(
+                np.uint64(stop), np.uint64(min(stop + _AHEAD, offsets[len(scores)]))
+            ):
+                prefetch(weights.values, np.int64(rows[entry]) * weights.width)
             add_rows(scores, line, weights.values, rows[first:stop], values[first:stop])
 
 

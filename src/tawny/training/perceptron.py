@@ -13,7 +13,7 @@ from tawny.model.weights import Parameters
 from tawny.runtime.arrays import Ints
 from tawny.runtime.jit import kernel
 from tawny.training.design import expand
-from tawny.training.examples import Examples, mean_total, shuffled
+from tawny.training.examples import Examples, shuffled
 from tawny.training.matrix import add_transposed, multiply
 from tawny.training.rounds import Round, Rounds
 
@@ -26,7 +26,7 @@ def perceptron(examples: Examples, current: Parameters, params: TrainParams) -> 
     epochs, dropout = params.epochs, params.dropout
     assert epochs and dropout is not None
     random, timed, steps = np.random.default_rng(params.seed), current.zeros(), 0
-    scale = SCALE / mean_total(examples.design)
+    scale = SCALE / examples.mean_total
 
     def mean() -> Parameters:
         values = scale * (current.weights.values - timed.weights.values / steps)

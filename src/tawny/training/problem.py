@@ -22,7 +22,7 @@ from tawny.model.vocabulary import Vocabulary
 from tawny.runtime.arrays import Floats, groups_at, offsets_of
 from tawny.training.design import Design
 from tawny.training.encoding import encode
-from tawny.training.examples import MANY_TAGS, Examples
+from tawny.training.examples import MANY_TAGS, Examples, mean_total
 from tawny.training.gold_history import with_history
 from tawny.training.hmm_symbols import emitted, symbol_vocabulary
 
@@ -95,8 +95,10 @@ def build_problem(
 
     unknown = unknown or Unknown([], np.full(tokens.size, -1, np.int32))
     unknown_tags = unknown.table(tagset.types)[:, tagset.type_of_tag] & (tagset.type_of_tag >= 0)
+    learnt = design.only(is_learnt)
     examples = Examples(
-        design=design.only(is_learnt),
+        design=learnt,
+        mean_total=mean_total(learnt),
         sentence_offsets=offsets,
         sentences=np.arange(len(offsets) - 1),
         gold=gold,

@@ -19,7 +19,7 @@ from tawny.runtime.simd import dot_rows, prefetch
 from tawny.runtime.threads import in_order
 from tawny.training.crf import is_right, log_loss
 from tawny.training.design import expand
-from tawny.training.examples import Examples, mean_total, shuffled, unknown_tags
+from tawny.training.examples import Examples, shuffled, unknown_tags
 from tawny.training.matrix import Matrix, add_transposed, multiply
 from tawny.training.rounds import Round, Rounds
 
@@ -74,7 +74,7 @@ def adagrad(examples: Examples, start: Parameters, params: TrainParams, threads:
     assert epochs and dropout is not None and margin is not None
     runs = [_Run(start, (params.seed, number)) for number in range(params.runs)]
     # The more attributes a token has, the further one step moves its scores.
-    rate = params.rate / sqrt(mean_total(examples.design))
+    rate = params.rate / sqrt(examples.mean_total)
     temperature = 1 + margin * TEMPERATURE_PER_MARGIN
     for epoch in range(epochs):
         averaged = max(epoch + 1 - epochs // 3, 0)
