@@ -7,7 +7,7 @@ from collections.abc import Iterator
 NARROWEST, WIDEST = 28, 200
 # A wrapped line, with the next word, is at least this share of the longer line beside it.
 FULL = 0.8
-_LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029]+")
+_LINE_ENDS = "\r\n\f\v\x85\u2028\u2029"
 _ONE_LINE_END = ("\n", "\r\n", "\r", "\x85", "\u2028")
 _TAB = re.compile(r"\t(?<=[^\s]\t)\s*|\t(?<=[^\s] \t)\s*")
 _COMMA_WITHOUT_CASE = re.compile("[，、。]")
@@ -15,15 +15,18 @@ _COMMA_WITHOUT_CASE = re.compile("[，、。]")
 
 def block_starts(text: str) -> Iterator[int]:
     """Where text starts that is sure to belong to a new sentence, in order."""
-    lines = [line for line in _LINE.finditer(text) if not line[0].isspace()]
-    for n, line in enumerate(lines):
-        if n:
-            is_next = text[lines[n - 1].end() : line.start()] in _ONE_LINE_END
-            before = lines[n - 2][0] if n > 1 else ""
-            if not (is_next and _wraps(before.strip(), lines[n - 1][0].strip(), line[0].strip())):
-                yield line.start()
-        if "\t" in line[0]:
-            yield from (line.start() + tab.end() for tab in _TAB.finditer(line[0].rstrip()))
+    start, end, before, last = 0, 0, "", ""
+    for separator in "\x1c\x1d\x1e":  # They are white space, and `splitlines` would break at them.
+        text = text.replace(separator, "\x1f")
+    for whole in text.splitlines(keepends=True):
+        if words := whole.strip():
+            is_next = text[end:start] in _ONE_LINE_END
+            if last and not (is_next and _wraps(before, last, words)):
+                yield start
+            if "\t" in whole:
+                yield from (start + tab.end() for tab in _TAB.finditer(whole.rstrip()))
+            before, last, end = last, words, start + len(whole.rstrip(_LINE_ENDS))
+        start += len(whole)
 
 
 def _wraps(before: str, line: str, after: str) -> bool:

@@ -21,8 +21,8 @@ LANGUAGES = (
 _QUOTES = re.compile(
     r"""["'”’»)\]}」』`](?:(?<![’'])|(?<=[.!?。！？][’'])|(?<=[.!?。！？].[’'])|(?<=')')"""
 )
-_OPENERS = re.compile(r"""["'`“‘«(\[](?<!\S.)["'`“‘«(\[]*""")
-_BEFORE_SPEAKER = re.compile(r"""[?!]["'”’»]+\s+(?=[a-z])""")  # "Why?" she asked
+_OPENERS = "\"'`“‘«(["
+_BEFORE_SPEAKER = re.compile(r"""[?!]["'”’»]+\s+[a-z]\Z""")  # "Why?" she asked
 # sentencex is slower than linear on a text with many brackets, so it is given this much at a time.
 _WINDOW = 20_000
 _WORD_REACH = 40
@@ -50,11 +50,23 @@ def sentence_starts(text: str, params: TextParams) -> list[int]:
         for offset in _starts_in(visible[start:end], params.language)
         if not offset or not _follows_abbreviation(visible, start + offset, params.abbreviations)
     ]
-    if starts == [0]:
-        return starts
-    openers = {opener.end(): opener.start() for opener in _OPENERS.finditer(text)}
-    speakers = {gap.end() for gap in _BEFORE_SPEAKER.finditer(text)}
-    return [0, *(openers.get(start, start) for start in starts if start not in speakers)]
+    return [0] + [
+        _with_openers(text, start)
+        for before, start in pairwise(starts)
+        if not (
+            text[start : start + 1].islower() and _BEFORE_SPEAKER.search(text, before, start + 1)
+        )
+    ]
+
+
+def _with_openers(text: str, start: int) -> int:
+    """The start of the quotes and brackets between it and a space."""
+    first = start
+    while first and text[first - 1] in _OPENERS:
+        first -= 1
+    if first == start or text[start : start + 1] in tuple(_OPENERS):
+        return start
+    return first if not first or text[first - 1].isspace() else start
 
 
 def _follows_abbreviation(text: str, start: int, abbreviations: str) -> bool:

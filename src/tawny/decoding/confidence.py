@@ -44,7 +44,9 @@ def _all_scaled(
     lattice: Lattice, offsets: Ints, spans: Ints, type_of_tag: Ints, joins: Bools, out: Floats
 ) -> bool:
     """False if some sentence is out of the range of scaled probabilities. Its spans are left -1."""
-    exp_transitions, is_complete, stop = exponentiate(lattice.transitions, 0.0), True, 0
+    weights, highest, spread, counts, floor = exponentiate(lattice.transitions, 0.0)
+    exp_transitions = ExpTransitions(weights, highest, spread, counts[:0], floor)
+    is_complete, stop = True, 0
     for s in range(len(offsets) - 1):
         first, stop = stop, _spans_before(spans, stop, offsets[s + 1])
         if first == stop:

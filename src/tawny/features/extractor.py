@@ -43,11 +43,14 @@ class Extractor:
             self.family_of["bias"] = "local"
         constants = Constants()
         varying = {x.column for x in templates if exclusive or not x.by_type}
+        everywhere = {x.column for x in templates if exclusive or not x.where}
         by_type = [x for x in templates if x.column not in varying]
-        by_token = [x for x in templates if x.column in varying]
+        by_token = [x for x in templates if x.column in varying & everywhere]
+        by_flag = [x for x in templates if x.column in varying - everywhere]
         self._by_type = Templates(by_type, constants) if by_type else None
         self._by_token = Templates(by_token, constants, exclusive) if by_token else None
-        all_templates = [x for x in (self._by_type, self._by_token) if x]
+        self._by_flag = Templates(by_flag, constants) if by_flag else None
+        all_templates = [x for x in (self._by_type, self._by_token, self._by_flag) if x]
         fields = [field for x in (*templates, *self._first, *self._second) for field in x.fields]
         self._plan = FieldPlan(fields, knowledge, constants)
         for compiled in all_templates:
@@ -83,6 +86,8 @@ class Extractor:
         if self._by_token:
             each = np.arange(words.tokens.size, dtype=np.int32)
             found.append(self._by_token.evaluate(words, each, each))
+        if self._by_flag:
+            found.append(self._by_flag.evaluate(words, *self._by_flag.flagged(words)))
         return found + [computed.compute(words) for computed in self._first]
 
     def second_stage(self, words: Words, entities: Entities) -> list[Block]:

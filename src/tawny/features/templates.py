@@ -8,8 +8,9 @@ import numpy as np
 from tawny.features.attributes import Attributes, Column, Columns
 from tawny.features.fields import Field, Part
 from tawny.features.words import Constants, Words
+from tawny.runtime.allocation import empty
 from tawny.runtime.arrays import Ints
-from tawny.runtime.jit import leaf_kernel
+from tawny.runtime.jit import kernel, leaf_kernel
 
 
 class Template(NamedTuple):
@@ -64,6 +65,7 @@ class Templates:
         self._values = np.array([[template.value for template in templates]], np.float32)
         self._pieces = [piece for template in templates for piece in template.pieces]
         self._cuts = np.cumsum([0, *(len(template.pieces) for template in templates)])
+        self._flags = list(dict.fromkeys(x.where for x in templates if x.where))
         edges: list[int] = []
         self._table = np.zeros((len(self._pieces), 3), np.int64)
         for n, piece in enumerate(self._pieces):
@@ -79,6 +81,12 @@ class Templates:
     def bind(self, rows: Mapping[Field, int]) -> None:
         """Note each field's row in `Words.values`."""
         self._table[:, 0] = [-1 if isinstance(x, str) else rows[x.field] for x in self._pieces]
+        self._flag_rows = np.array([rows[flag] for flag in self._flags], np.int64)
+
+    def flagged(self, words: Words) -> tuple[Ints, Ints]:
+        """As `evaluate` takes them, if every template has a `where`. Most tokens meet none of
+        those, and share one list."""
+        return _flagged(words.values, self._flag_rows)
 
     def evaluate(self, words: Words, tokens: Ints, codes: Ints) -> Attributes:
         """A list for each of the `tokens`. Token t has that of tokens[codes[t]]."""
@@ -102,6 +110,23 @@ def _column(template: Template, namesakes: int) -> Column:
     if template.value != 1:
         return Column(template.column, "valued")
     return Column(template.column, "list" if namesakes > 1 else "single")
+
+
+@kernel
+def _flagged(values: Ints, flags: Ints) -> tuple[Ints, Ints]:
+    tokens, codes = empty(values.shape[1], np.int32), empty(values.shape[1], np.int32)
+    count, unflagged = 0, -1
+    for t in range(len(codes)):
+        is_flagged = False
+        for flag in flags:
+            is_flagged |= values[flag, t] >= 0
+        if is_flagged or unflagged < 0:
+            unflagged = unflagged if is_flagged else count
+            tokens[count], codes[t] = t, count
+            count += 1
+        else:
+            codes[t] = unflagged
+    return tokens[:count], codes
 
 
 @leaf_kernel

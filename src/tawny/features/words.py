@@ -18,6 +18,7 @@ from tawny.runtime.jit import kernel, leaf_kernel
 from tawny.runtime.strings import EMPTY_KEY, OTHER, Grid, Strings, scan, terminated
 
 EMPTY = OTHER  # the id of ""
+_TOKENS_AT_ONCE = 64
 
 
 class Constants:
@@ -165,7 +166,9 @@ def _number_strings(data: Ints) -> tuple[Ints, Ints, Ints]:
 @leaf_kernel
 def _spread(table: Ints, base: int, rows: Ints, values: Ints, first: int) -> None:
     """values[first + f, t] = base + table[rows[t], f], or -1 where the table has that."""
-    for t in range(len(rows)):
+    for start in range(0, len(rows), _TOKENS_AT_ONCE):
+        stop = start + _TOKENS_AT_ONCE if start + _TOKENS_AT_ONCE < len(rows) else len(rows)
         for f in range(table.shape[1]):
-            found = table[rows[t], f]
-            values[first + f, t] = base + found if found >= 0 else -1
+            for t in range(np.uint64(start), np.uint64(stop)):
+                found = table[rows[t], f]
+                values[np.uint64(first + f), t] = base + found if found >= 0 else -1

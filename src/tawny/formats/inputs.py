@@ -40,7 +40,7 @@ Batch = Callable[[], Corpus]
 _Waiting = Document | TokenRecord | SmallFile
 _Piece = _Waiting | Corpus | None
 
-BATCH_CHARACTERS = 700_000
+BATCH_CHARACTERS = 300_000
 READ_WHOLE_BYTES = 2**22  # A longer file is a stream.
 _LINE_END = re.compile(r"\r?\n")
 _BREAKS = {"lines": _LINE_END, "paragraphs": re.compile(r"\r?\n(?:[^\S\n]*\n)+")}

@@ -22,7 +22,7 @@ from tawny.runtime.arrays import Ints
 from tawny.runtime.threads import in_order
 
 # Larger batches have fewer word types for their tokens, but fall out of the processor's caches.
-SCORES_PER_BATCH = 600_000
+SCORES_PER_BATCH = 1_800_000
 
 
 def extractor_for(knowledge: Knowledge, params: Params) -> Extractor:
@@ -104,4 +104,6 @@ class Model:
         return in_order(predict_batch, batches, threads if len(batches) > 1 else 1)
 
     def batches(self, tokens: Tokens) -> list[tuple[int, int]]:
-        return tokens.batches(max(SCORES_PER_BATCH // self.scorer.scores_per_token, 1))
+        """Of about one size, so that threads finish together."""
+        count = 1 + tokens.size * self.scorer.scores_per_token // SCORES_PER_BATCH
+        return tokens.batches(1 + tokens.size // count)

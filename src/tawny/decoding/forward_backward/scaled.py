@@ -28,7 +28,7 @@ class ExpTransitions(NamedTuple):
     weights: Floats  # [G * W, W]: exp(transitions - highest)
     highest: float
     spread: float
-    expected_counts: Floats  # [G * W, W]: the expected counts so far, over `weights`
+    expected_counts: Floats  # [G * W, W]: those so far, over `weights`; empty if not wanted
     floor: float  # Contexts with no more than this share of alpha are dropped; 0 is exact.
 
 
@@ -183,4 +183,5 @@ def _backward(
             ):
                 row = live.rows[n]
                 cells[now * width + row] = dot_rows(exp_transitions.weights, row, ahead, h)
-                add_row(exp_transitions.expected_counts, row, ahead, h, live.values[n])
+                if len(exp_transitions.expected_counts):
+                    add_row(exp_transitions.expected_counts, row, ahead, h, live.values[n])

@@ -18,32 +18,34 @@ from tawny.features.fields import Derived
 from tawny.features.templates import Template
 from tawny.features.words import EMPTY, Words
 from tawny.knowledge.lookup import Knowledge
-from tawny.runtime.arrays import Ints
+from tawny.runtime.arrays import Ints, groups_at
+from tawny.runtime.hashing import groups
 from tawny.runtime.strings import Strings
 
 
 def _recase(tokens: Tokens, knowledge: Knowledge) -> Tokens:
     (strings, codes), starts = tokens.words, tokens.sentence_offsets[:-1]
-    if all(strings[code] != strings[code].lower() for code in codes.take(starts).tolist()):
+    doubtful = [strings[code] == strings[code].lower() for code in codes.take(starts).tolist()]
+    if not any(doubtful) or not knowledge.cases.size:
         return tokens
-    has_capital = np.array([word != word.lower() for word in strings])
-    is_cased = np.logical_or.reduceat(has_capital.take(codes), starts)
-    if is_cased.all() or not knowledge.cases.size:
+    sentence = groups_at(tokens.sentence_offsets)
+    (places,) = np.array(doubtful)[sentence].nonzero()
+    words = [strings[code] for code in codes[places].tolist()]
+    has_small = np.array([word.islower() for word in words])
+    is_lower = np.zeros(len(starts), bool)
+    is_lower[sentence[places[has_small]]] = True
+    is_lower[sentence[places[np.array([word != word.lower() for word in words])]]] = False
+    places = places[has_small & is_lower[sentence[places]]]
+    if not len(places):
         return tokens
-    has_small = np.array([word.islower() for word in strings])
-    is_lower = ~is_cased & np.logical_or.reduceat(has_small.take(codes), starts)
-    (places,) = (is_lower.repeat(np.diff(tokens.sentence_offsets)) & has_small[codes]).nonzero()
     # A word that opens its sentence is a type of its own.
-    kinds, kind_of_place = np.unique(
-        2 * codes[places] + np.isin(places, starts), return_inverse=True
-    )
-    spellings = _usual([strings[kind // 2] for kind in kinds.tolist()], knowledge)
-    guessed = [
-        _with_capital(x) if kind % 2 else x for x, kind in zip(spellings, kinds, strict=True)
-    ]
-    types, codes = Types.of(strings + guessed), codes.copy()
-    codes[places] = len(strings) + kind_of_place
-    return tokens._replace(words=Types(types.strings, types.codes[codes]), recased=is_lower)
+    opens = starts[sentence[places]] == places
+    first, kinds = groups(2 * codes[places] + opens)
+    spellings = _usual([strings[code] for code in codes[places[first]].tolist()], knowledge)
+    guessed = [_with_capital(x) if n else x for x, n in zip(spellings, opens[first], strict=True)]
+    codes = codes.copy()
+    codes[places] = len(strings) + kinds
+    return tokens._replace(words=Types(strings + guessed, codes), recased=is_lower)
 
 
 def _usual(words: list[str], knowledge: Knowledge) -> list[str]:
