@@ -1,17 +1,15 @@
 import numpy as np
 import pytest
 
-from tawny.knowledge.brown.estimates import empty_row, pair_bound, rough_f, row_bounds
+from tawny.knowledge.brown.estimates import empty_row, log_at_most, pair_bound, row_bounds
 from tawny.knowledge.brown.losses import empty_table, pair_loss, set_cell
 
 
-def test_the_rough_logarithm_is_as_close_as_the_margins_assume():
-    counts = np.concatenate([np.arange(2, 3000), np.geomspace(3000, 2**32, 5000).round()])
-    for count in counts.astype(np.float32):
-        assert rough_f(count) == pytest.approx(
-            float(count) * np.log(float(count)), rel=8 * 2.0**-24
-        )
-    assert rough_f(np.float32(0)) == rough_f(np.float32(1)) == 0
+def test_the_rough_logarithm_is_a_little_above_the_true_one():
+    points = np.concatenate([np.arange(1, 3000, 0.5), np.geomspace(3000, 2**33, 5000)])
+    points = points.astype(np.float32)
+    excess = np.array([log_at_most(x) for x in points]) - np.log(points, dtype=float)
+    assert 1e-5 < excess.min() < excess.max() < 0.0014
 
 
 @pytest.mark.parametrize("largest", [3, 1000, 2**25])

@@ -22,6 +22,7 @@ from tawny.runtime.jit import kernel, leaf_kernel
 
 _PADDING = " " * 8  # No rule looks further ahead, so none need check for the end.
 _MAX_ABBREVIATION = 30  # characters
+_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 
 def _packed(letters: str) -> int:
@@ -64,9 +65,15 @@ def _tokens(text: Ints, kind: Ints, known: Ints, slots: Ints) -> tuple[Ints, Int
         if kind[at] & c.BLANK:
             at += 1
             continue
-        end = _token(text, kind, at, known, slots)
-        starts[count], ends[count], keys[count] = at, end, _key(text, at, end)
-        count, at = count + 1, end
+        # By far the commonest token is plain letters before a space, and takes one pass.
+        end, key = np.uint64(at), _FNV_START
+        while kind[end] & (c.SMALL | c.CAPITAL):
+            end, key = end + np.uint64(1), (key ^ np.uint64(text[end])) * _FNV_PRIME
+        if not (kind[end] & c.BLANK and kind[at] & c.LETTER):
+            stop = _token(text, kind, at, known, slots)
+            end, key = np.uint64(stop), _key(text, at, stop)
+        starts[count], ends[count], keys[count] = at, end, key
+        count, at = count + 1, ends[count] + (kind[end] & c.BLANK != 0)
     first, codes = empty(count, np.int32), empty(count, np.int32)
     spelt, size = empty(len(text) + count, np.uint32), 0
     for n in range(insert(keys[:count], empty_slots(count), first, codes)):
@@ -78,19 +85,15 @@ def _tokens(text: Ints, kind: Ints, known: Ints, slots: Ints) -> tuple[Ints, Int
 
 @leaf_kernel
 def _key(text: Ints, start: int, end: int) -> np.uint64:
-    """FNV-1a."""
-    key = np.uint64(0xCBF29CE484222325)
+    key = _FNV_START
     for at in range(np.uint64(start), np.uint64(end)):
-        key = (key ^ np.uint64(text[at])) * np.uint64(0x100000001B3)
+        key = (key ^ np.uint64(text[at])) * _FNV_PRIME
     return key
 
 
 @leaf_kernel
 def _token(text: Ints, kind: Ints, at: int, known: Ints, slots: Ints) -> int:
     """The first rule that matches wins."""
-    end = _skip(kind, at, c.SMALL)
-    if end > at and kind[end] & c.BLANK and kind[at] & c.LETTER:  # the commonest case by far
-        return end
     end = (
         _address(text, kind, at)
         or _initials(kind, at)

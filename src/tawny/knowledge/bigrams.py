@@ -11,12 +11,16 @@ import polars as pl
 
 from tawny.io.files import entries_of
 from tawny.io.parquet import read_table, write_table
-from tawny.runtime.arrays import Ints, offsets_of
+from tawny.runtime.arrays import Ints
 from tawny.runtime.coded import Coded, distinct
+from tawny.runtime.hashing import empty_slots, groups_of, home_slot, slot_of
+from tawny.runtime.jit import leaf_kernel
+from tawny.runtime.simd import prefetch
 
 NO_WORDS = pl.DataFrame(schema={"word": pl.String, "count": pl.Int64})
 KEPT_TOKENS = 50_000_000
-_SMALLEST_BATCH = 4_000_000
+_SMALLEST_BATCH = 1_000_000
+_AHEAD = 16
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,9 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, text: Coded) -> "Tally":
-        pairs, counts = _counted(_paired(text.codes[:-1], text.codes[1:]))
-        return cls(text, *(x.astype(np.int32) for x in (pairs >> 32, pairs, counts)))
+        first, pairs = groups_of(text.codes[:-1], text.codes[1:])
+        counts = np.bincount(pairs).astype(np.int32)
+        return cls(text, text.codes[first], text.codes[1:][first], counts)
 
 
 def count_bigrams(blocks: Iterable[Tally], kept_tokens: int = KEPT_TOKENS) -> Counts:
@@ -62,15 +67,17 @@ def count_bigrams(blocks: Iterable[Tally], kept_tokens: int = KEPT_TOKENS) -> Co
     for block in blocks:
         waiting.append(block)
         size += len(block.text.codes)
-        # Batches grow with the table, so merging stays linear.
-        if size >= max(_SMALLEST_BATCH, len(total.pairs) // 2):
+        # Batches grow with the vocabulary, so numbering the words stays linear.
+        if size >= max(_SMALLEST_BATCH, 4 * len(total.words)):
             total.add(waiting)
             waiting, size = [], 0
     total.add(waiting)
 
-    left, right = total.pairs >> 32, total.pairs & 0xFFFFFFFF
+    halves, counts = total.pairs[: total.size].view(np.int32), total.counts[: total.size]
+    left, right = halves[0::2], halves[1::2]
+    del total.slots
     # Every token but the last is the left half of one bigram.
-    occurrences = np.bincount(left, total.counts, len(total.words)).astype(np.int64)
+    occurrences = np.bincount(left, counts, len(total.words)).astype(np.int64)
     occurrences[total.last] += 1
     words = (
         pl.DataFrame({"word": total.words, "count": occurrences})
@@ -78,17 +85,20 @@ def count_bigrams(blocks: Iterable[Tally], kept_tokens: int = KEPT_TOKENS) -> Co
         .sort("count", "word", descending=[True, False])
     )
     rank = words["number"].arg_sort().to_numpy()
-    bigrams = pl.DataFrame({"left": rank[left], "right": rank[right], "count": total.counts})
-    return Counts(words.drop("number"), bigrams, rank.astype(np.int32)[np.concatenate(total.text)])
+    bigrams = pl.DataFrame({"left": rank[left], "right": rank[right], "count": counts})
+    text = np.concatenate(total.text)
+    total.text.clear()
+    return Counts(words.drop("number"), bigrams, rank.view(np.int32)[text])
 
 
 class _Total:
-    """Words in order of appearance, and sorted pairs of their numbers with their counts."""
+    """Words in order of appearance, and likewise the pairs of their numbers, in a hash table."""
 
     def __init__(self, kept_tokens: int) -> None:
         self.words = NO_WORDS["word"]
-        self.pairs: Ints = np.empty(0, np.int64)
+        self.pairs: Ints = np.empty(0, np.uint64)  # each the bytes of two int32
         self.counts: Ints = np.empty(0, np.int64)
+        self.size, self.slots = 0, empty_slots(0)
         self.last: Ints = np.empty(0, np.int32)  # the last token, once there is one
         self.text: list[Ints] = [self.last]
         self._room = kept_tokens
@@ -97,39 +107,45 @@ class _Total:
         names = [self.words, *(block.text.names for block in blocks)]
         words, numbers = distinct(pl.concat(names))
         self.words = words.rechunk()
-        pairs, counts = [self.pairs[:0]], [self.counts[:0]]
         for (text, left, right, own), start in zip(
             blocks, accumulate(map(len, names)), strict=False
         ):
             if len(text.codes):
                 number = numbers[start:]
                 across = _paired(self.last, number[text.codes[: len(self.last)]])
-                pairs += [across, _paired(number[left], number[right])]
-                counts += [np.ones(len(across), np.int32), own]
+                self._count(across, np.ones(len(across), np.int32))
+                self._count(_paired(number[left], number[right]), own)
                 self.text.append(number[text.codes[: self._room]])
                 self.last, self._room = number[text.codes[-1:]], self._room - len(self.text[-1])
-        self._merge(np.concatenate(pairs), np.concatenate(counts))
 
-    def _merge(self, batch: Ints, weights: Ints) -> None:
-        # Most weights are 1, and pairs sort several times faster without them.
-        heavy, extra = batch[weights > 1], weights[weights > 1] - 1
-        pairs, counts = _counted(batch)
-        order = heavy.argsort()
-        np.add.at(counts, pairs.searchsorted(heavy[order]), extra[order])
-        places = self.pairs.searchsorted(pairs)
-        seen = places < len(self.pairs)
-        seen[seen] = self.pairs[places[seen]] == pairs[seen]
-        self.counts[places[seen]] += counts[seen]
-        self.pairs = np.insert(self.pairs, places[~seen], pairs[~seen])
-        self.counts = np.insert(self.counts, places[~seen], counts[~seen])
+    def _count(self, pairs: Ints, counts: Ints) -> None:
+        if self.size + len(pairs) > len(self.pairs):
+            known, known_counts = self.pairs[: self.size], self.counts[: self.size]
+            self.slots = empty_slots(self.size + len(pairs))
+            room = -(-2 * len(self.slots) // 3)
+            self.pairs, self.counts = np.empty(room, np.uint64), np.empty(room, np.int64)
+            _add(self.pairs, self.counts, self.slots, 0, known, known_counts)
+        self.size = _add(
+            self.pairs, self.counts, self.slots, self.size, pairs, counts.astype(np.int64)
+        )
 
 
 def _paired(left: Ints, right: Ints) -> Ints:
-    return left.astype(np.int64) << 32 | right
+    return np.column_stack([left, right]).view(np.uint64).ravel()
 
 
-def _counted(pairs: Ints) -> tuple[Ints, Ints]:
-    """The distinct ones and their counts. They are sorted in place."""
-    pairs.sort()
-    runs = offsets_of(pairs)
-    return pairs[runs[:-1]], np.diff(runs)
+@leaf_kernel
+def _add(known: Ints, totals: Ints, slots: Ints, size: int, pairs: Ints, counts: Ints) -> int:
+    """Add to a table of `size` pairs, and give its new size."""
+    for n in range(len(pairs)):
+        if n + 2 * _AHEAD < len(pairs):
+            prefetch(slots, home_slot(slots, pairs[n + 2 * _AHEAD]))
+            likely = slots[home_slot(slots, pairs[n + _AHEAD])]
+            prefetch(known, likely)
+            prefetch(totals, likely)
+        slot = slot_of(known, slots, pairs[n])
+        if slots[slot] < 0:
+            slots[slot], known[size], totals[size] = size, pairs[n], 0
+            size += 1
+        totals[slots[slot]] += counts[n]
+    return size

@@ -4,6 +4,7 @@ Products are summed in a fixed order, and what LAPACK returns is rounded, so tha
 the same vectors.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ import numpy as np
 
 from tawny.runtime.arrays import Floats, Ints, groups_at
 from tawny.runtime.jit import leaf_kernel
-from tawny.runtime.simd import add_rows, padded
+from tawny.runtime.simd import CACHE_LINE, add_rows, aligned_zeros, padded, prefetch
 from tawny.runtime.threads import in_order
 
 SPARE_DIMENSIONS = 16  # Searching more than are kept makes the kept ones converge sooner.
 ITERATIONS = 3
 ROWS_PER_TASK = 5000
+_ENTRIES_AT_ONCE = 8  # while the next are fetched from memory
 
 
 class Sparse(NamedTuple):
@@ -57,7 +59,8 @@ def of_length_one(vectors: Floats) -> Floats:
 def product(matrix: Sparse, dense: Floats, threads: int) -> Floats:
     """matrix @ dense"""
     size = dense.shape[1]
-    dense = np.pad(dense, [(0, 0), (0, padded(size) - size)])
+    given, dense = dense, aligned_zeros((len(dense), padded(size)), np.float32)
+    dense[:, :size] = given
     out = np.zeros((len(matrix.offsets) - 1, dense.shape[1]), np.float32)
     parts = pairwise([*range(0, len(out), ROWS_PER_TASK), len(out)])
     for _ in in_order(lambda rows: _add_product(out, matrix, dense, *rows), parts, threads):
@@ -69,8 +72,12 @@ def product(matrix: Sparse, dense: Floats, threads: int) -> Floats:
 def _add_product(out: Floats, matrix: Sparse, dense: Floats, first: int, stop: int) -> None:
     offsets, columns, values = matrix
     for row in range(first, stop):
-        start, end = offsets[row], offsets[row + 1]
-        add_rows(out, row, dense, columns[start:end], values[start:end])
+        for start in range(offsets[row], offsets[row + 1], _ENTRIES_AT_ONCE):
+            end = min(start + _ENTRIES_AT_ONCE, offsets[row + 1])
+            for ahead in range(start + _ENTRIES_AT_ONCE, min(end + _ENTRIES_AT_ONCE, len(columns))):
+                for k in range(0, dense.shape[1], CACHE_LINE // dense.itemsize):
+                    prefetch(dense, np.int64(columns[ahead]) * dense.shape[1] + k)
+            add_rows(out, row, dense, columns[start:end], values[start:end])
 
 
 def sparse(rows: Ints, columns: Ints, values: Floats, size: int) -> Sparse:
@@ -78,6 +85,13 @@ def sparse(rows: Ints, columns: Ints, values: Floats, size: int) -> Sparse:
     matrix = Sparse(offsets[:-1].copy(), np.empty_like(columns), np.empty_like(values))
     _deal(matrix, rows, columns, values)
     return matrix._replace(offsets=offsets)
+
+
+def stacked(parts: Sequence[Sparse]) -> Sparse:
+    """The rows of each in turn."""
+    sizes = np.concatenate([np.diff(part.offsets) for part in parts])
+    columns = np.concatenate([part.columns for part in parts])
+    return Sparse(np.append(0, sizes.cumsum()), columns, np.concatenate([x.values for x in parts]))
 
 
 @leaf_kernel

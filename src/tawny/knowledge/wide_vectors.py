@@ -12,19 +12,21 @@ import polars as pl
 
 from tawny.knowledge.bigrams import Counts
 from tawny.knowledge.narrow_vectors import SMOOTHING, rows_in
-from tawny.knowledge.svd import Sparse, of_length_one, product, projection, sparse
+from tawny.knowledge.svd import Sparse, of_length_one, product, projection, sparse, stacked
 from tawny.runtime.arrays import Floats, Ints, groups_at
 from tawny.runtime.jit import leaf_kernel
+from tawny.runtime.simd import prefetch
 from tawny.runtime.threads import in_order
 
 REACH = 8  # words on each side, whose weights fall evenly
 CONTEXTS = 10_000  # the commonest words in lower case,
 FUNCTION_WORDS = 60  # after these, which have no topic and so get no vector either
 DIMENSIONS = 80
-FITTED_WORDS = 15_000
+FITTED_WORDS, FITTED_AT_ONCE = 15_000, 500
 CENTRED_WORDS = 50_000
 MOST_MENTIONS = 20_000  # of one word; they are spread through the text
 WORDS_AT_ONCE = 5000
+_AHEAD = 8  # mentions
 
 
 def wide_vectors(corpora: Sequence[Counts], words: pl.DataFrame, threads: int) -> Floats:
@@ -48,16 +50,20 @@ def wide_vectors(corpora: Sequence[Counts], words: pl.DataFrame, threads: int) -
         rows = Sparse(
             np.zeros(len(own), np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
         )
-        counts, seen = np.zeros(len(contexts)), np.empty(len(contexts), np.int32)
+        counts, seen = np.zeros(len(contexts) + 1, np.int64), np.empty(len(contexts) + 1, np.uint16)
         _positive_pmi(rows, own, places, context, expected, counts, seen)
         return Sparse(
             rows.offsets, rows.columns[: rows.offsets[-1]], rows.values[: rows.offsets[-1]]
         )
 
-    fitted = pmi(0, FITTED_WORDS)
-    owners = groups_at(fitted.offsets)
-    fitted.values[:] /= np.sqrt(np.bincount(owners, fitted.values**2))[owners]
-    del owners
+    def of_unit_length(first: int) -> Sparse:
+        rows = pmi(first, FITTED_AT_ONCE)
+        owners = groups_at(rows.offsets)
+        rows.values[:] /= np.sqrt(np.bincount(owners, rows.values**2))[owners]
+        return rows
+
+    firsts = range(0, min(FITTED_WORDS, len(words)), FITTED_AT_ONCE)
+    fitted = stacked(list(in_order(of_unit_length, firsts, threads)))
     axes = projection(fitted, len(contexts), DIMENSIONS, threads)
     del fitted
 
@@ -78,26 +84,32 @@ def _positive_pmi(
     places: Ints,
     context: Ints,
     expected: Floats,
-    counts: Floats,
+    counts: Ints,
     seen: Ints,
 ) -> None:
-    """Row w is of the word at places[starts[w] : starts[w + 1]]. `counts` is left as zeros."""
+    """Row w is of the word at places[starts[w] : starts[w + 1]]."""
     filled = 0
     for w in range(len(starts) - 1):
-        distinct, total = 0, 0.0
-        for n in range(starts[w], starts[w + 1], (starts[w + 1] - starts[w]) // MOST_MENTIONS + 1):
-            for offset in range(-REACH, REACH + 1):
-                t = places[n] + offset
-                if offset and 0 <= t < len(context) and context[t] >= 0:
-                    if counts[context[t]] == 0:
-                        seen[distinct] = context[t]
-                        distinct += 1
-                    counts[context[t]] += REACH + 1 - abs(offset)
-                    total += REACH + 1 - abs(offset)
-        for n in range(distinct):
-            ratio = counts[seen[n]] / (total * expected[seen[n]])
-            counts[seen[n]] = 0
+        distinct, counts[0] = np.uint64(0), 1
+        stride = (starts[w + 1] - starts[w]) // MOST_MENTIONS + 1
+        for n in range(starts[w], starts[w + 1], stride):
+            ahead = places[min(n + _AHEAD * stride, len(places) - 1)]
+            prefetch(context, ahead - REACH)
+            prefetch(context, ahead + REACH)
+            t = places[n]
+            # With no branch, since none could be predicted. Count 0 takes all that is no context.
+            for other in range(max(t - REACH, 0), min(t + REACH + 1, len(context))):
+                c = np.uint64(context[other] + 1 if other != t else 0)
+                seen[distinct] = c
+                distinct += np.uint64(counts[c] == 0)
+                counts[c] += REACH + 1 - abs(other - t)
+        total = 0.0
+        for k in range(distinct):
+            total += counts[seen[k]]
+        for k in range(distinct):
+            c = seen[k]
+            ratio, counts[c] = counts[c] / (total * expected[c - 1]), 0
             if ratio > 1:
-                rows.columns[filled], rows.values[filled] = seen[n], log(ratio)
+                rows.columns[filled], rows.values[filled] = c - 1, log(ratio)
                 filled += 1
         rows.offsets[w + 1] = filled

@@ -9,28 +9,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tawny.knowledge.brown.losses import Table, loss_from
+from tawny.knowledge.brown.losses import Table, f, gain_within, loss_from
 from tawny.runtime.arrays import Floats, Ints
 from tawny.runtime.jit import leaf_kernel, loose_kernel, small_kernel
 
 _EPSILON = 2.0**-24
-_ROOT_HALF = 0x3F3504F3  # as the bits of a float32
+_BLOCK = 32  # counts that are passed over at once if all are zero
+_ONE = 0x3F800000  # as the bits of a float32
 
 
 @small_kernel
-def rough_f(x: np.float32) -> np.float32:
-    """x log x, to within 8 epsilons of itself.
-
-    With x = m 2^e and m near 1, log x = e log 2 + 2 artanh((m - 1) / (m + 1)).
-    """
-    bits = np.int32(np.float32(x).view(np.int32) - _ROOT_HALF)
-    m = np.int32((bits & 0x7FFFFF) + _ROOT_HALF).view(np.float32)
-    s = (m - np.float32(1)) / (m + np.float32(1))
-    z = s * s
-    series = np.float32(2) + z * (
-        np.float32(2 / 3) + z * (np.float32(2 / 5) + z * np.float32(2 / 7))
+def log_at_most(x: np.float32) -> np.float32:
+    """Between log x and log x + 0.0014. With x = (1 + m) 2^e, it is e log 2 and a cubic in m."""
+    bits = np.float32(x).view(np.int32)
+    m = np.int32(bits & 0x7FFFFF | _ONE).view(np.float32) - np.float32(1)
+    cubic = np.float32(0.979752) + m * (np.float32(-0.393534) + m * np.float32(0.106684))
+    return (
+        np.float32(np.int32(bits - _ONE >> 23)) * np.float32(log(2))
+        + m * cubic
+        + np.float32(0.00132)
     )
-    return x * (np.float32(np.int32(bits >> 23)) * np.float32(0.6931471805599453) + s * series)
 
 
 @leaf_kernel
@@ -58,39 +56,58 @@ class Row(NamedTuple):
     """Bounds on one slot's losses, and the logarithms that the next slot will mostly need again."""
 
     bounds: Floats  # [S]
+    gains: Floats  # [S], float32
     joint_size: Floats  # [S]
     log_joint_size: Floats  # [S]
 
 
 def empty_row(slots: int) -> Row:
-    return Row(np.zeros(slots), np.zeros(slots), np.zeros(slots))
+    return Row(np.zeros(slots), np.zeros(slots, np.float32), np.zeros(slots), np.zeros(slots))
 
 
 @leaf_kernel
 def row_bounds(table: Table, s: int, row: Row, first: int, stop: int) -> None:
     """Set lower bounds on loss(s,t) for t from `first` to `stop`, in O(kS) for k neighbours."""
-    (cells, _, size, log_size, mass, f_sum, _), (bounds, joint, log_joint) = table, row
-    bounds[first:stop] = -f_sum[s]
+    (cells, _, size, log_size, mass, f_sum, f_table), (bounds, gains, joint, log_joint) = table, row
+    for t in range(np.uint64(first), np.uint64(stop)):
+        gains[t] = 0
+    terms = 20
     for side in range(2):
         own = cells[side, s]
-        for u in range(len(size)):
-            if own[u]:
-                _add_gains(bounds[first:stop], cells[1 - side, u, first:stop], np.float32(own[u]))
-    for t in range(max(first, 0), stop):  # With `max`, the compiler sees no negative index.
+        for block in range(0, len(own), _BLOCK):
+            some = own[block : block + _BLOCK]
+            for k in range(len(some) if _any(some) else 0):
+                if some[k]:
+                    others = cells[1 - side, block + k, first:stop]
+                    _add_gains(gains[first:stop], others, some[k], f(f_table, some[k]))
+                    terms += 1
+    margin, has_loop = 1 + terms * _EPSILON, cells[0, s, s] > 0
+    for t in range(np.uint64(first), np.uint64(stop)):
         if joint[t] != size[s] + size[t]:
             joint[t], log_joint[t] = size[s] + size[t], log(size[s] + size[t])
-        if t == s or not size[t]:
-            bounds[t] = np.inf
-        elif cells[0, s, s] or cells[0, s, t] or cells[1, s, t]:
-            bounds[t] = loss_from(table, s, t, bounds[t])
-        else:
-            spread = mass[s] * (log_joint[t] - log_size[s]) + mass[t] * (log_joint[t] - log_size[t])
-            bounds[t] = spread - bounds[t]
+        spread = mass[s] * (log_joint[t] - log_size[s]) + mass[t] * (log_joint[t] - log_size[t])
+        bounds[t] = spread - (gains[t] * margin - f_sum[s]) if size[t] else np.inf
+        if has_loop or cells[0, s, t] or cells[1, s, t]:
+            bounds[t] -= gain_within(table, s, t)
+    if first <= s < stop:
+        bounds[s] = np.inf
 
 
-@leaf_kernel
-def _add_gains(gains: Floats, others: Ints, count: np.float32) -> None:
-    """gains += at least f(count + others) - f(others)"""
+@small_kernel
+def _any(counts: Ints) -> bool:
+    bits = np.uint32(0)
+    for k in range(len(counts)):
+        bits = np.uint32(bits | counts[k])
+    return bool(bits)
+
+
+@loose_kernel
+def _add_gains(gains: Floats, others: Ints, count: int, f_count: float) -> None:
+    """gains += at least f(count + others) - f(others).
+
+    That is the integral of 1 + log x, which is concave, and so is at most its middle value.
+    """
+    width, alone = np.float32(count), np.float32(f_count)
     for t in range(len(gains)):
-        other = np.float32(others[t])
-        gains[t] += rough_f(count + other) * np.float32(1 + 32 * _EPSILON) - rough_f(other)
+        middle = np.float32(1) + log_at_most(np.float32(others[t]) + width / np.float32(2))
+        gains[t] += width * middle if others[t] else alone

@@ -57,13 +57,19 @@ def g(f_table: Floats, x: int, y: int) -> float:
     return f(f_table, x + y) - f(f_table, x) - f(f_table, y)
 
 
-@leaf_kernel
-def loss_from(table: Table, s: int, t: int, g_sum: float) -> float:
-    """loss(s,t) from the sum of g over every u, in which s and t themselves must be replaced."""
+@small_kernel
+def gain_within(table: Table, s: int, t: int) -> float:
+    """What G[s,t] has beyond the sum of g over every u, in which s and t must be replaced."""
     cells, f_table = table.cells, table.f_table
     ss, st, ts, tt = cells[0, s, s], cells[0, s, t], cells[1, s, t], cells[0, t, t]
     # f(ss+st+ts+tt) - f(ss) - ... is g(ss,ts) + g(st,tt) + g(ss+ts,st+tt); two terms cancel.
-    gain = g_sum + g(f_table, ss + ts, st + tt) - g(f_table, ss, st) - g(f_table, ts, tt)
+    return g(f_table, ss + ts, st + tt) - g(f_table, ss, st) - g(f_table, ts, tt)
+
+
+@leaf_kernel
+def loss_from(table: Table, s: int, t: int, g_sum: float) -> float:
+    """loss(s,t), from the sum of g over every u."""
+    gain = g_sum + gain_within(table, s, t)
     log_joint = log(table.size[s] + table.size[t])
     spread = table.mass[s] * (log_joint - table.log_size[s])
     return spread + table.mass[t] * (log_joint - table.log_size[t]) - gain

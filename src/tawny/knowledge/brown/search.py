@@ -53,17 +53,18 @@ def _partners(bounds: Bounds, s: int, shard: int) -> tuple[int, int]:
 
 
 @small_kernel
-def _lowest(stored: Floats, drift: Floats) -> float:
-    """min(stored - drift), taken over integers in the same order, since only that vectorises."""
-    lowest = _in_order(np.float64(np.inf).view(np.int64))
+def _lowest(stored: Floats, drift: Floats, own_drift: float) -> np.float32:
+    """About the lowest bound, taken over integers in the same order, since only that vectorises."""
+    lowest = np.float32(np.inf).view(np.int32)
     for t in range(len(stored)):
-        lowest = min(lowest, _in_order(np.float64(stored[t] - drift[t]).view(np.int64)))
-    return np.int64(_in_order(lowest)).view(np.float64)
+        bits = _in_order(np.float32(stored[t] - drift[t] - own_drift).view(np.int32))
+        lowest = bits if bits < lowest else lowest
+    return np.int32(_in_order(lowest)).view(np.float32)
 
 
 @small_kernel
-def _in_order(bits: np.int64) -> np.int64:
-    return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
+def _in_order(bits: np.int32) -> np.int32:
+    return np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF))
 
 
 @small_kernel
@@ -87,7 +88,7 @@ def _reset_floor(bounds: Bounds, s: int, shard: int) -> None:
     """Give s half of its row's lowest bound, and lower the other floors where they must yield."""
     first, stop = _partners(bounds, s, shard)
     floor, stored = bounds.floors[shard, first:stop], bounds.stored[s, first:stop]
-    own = (_lowest(stored, bounds.drift[first:stop]) + bounds.drift[s]) / 2
+    own = _lowest(stored, bounds.drift[first:stop], bounds.drift[s]) / 2 + bounds.drift[s]
     if own == np.inf:
         return
     for t in range(len(floor)):
