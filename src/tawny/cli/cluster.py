@@ -29,7 +29,8 @@ def cluster(
         encoding: The encoding of the text.
     """
     limit_libraries(threads)
-    from tawny.config.params import Params
+    from tawny.config.clustering import ClusterSettings
+    from tawny.config.reading import TextSettings
     from tawny.config.validation import parse_params
     from tawny.io.files import files_under
     from tawny.knowledge.bigrams import count_bigrams
@@ -43,11 +44,12 @@ def cluster(
         "threads": threads,
         "scheduler": scheduler,
     }
-    params = parse_params(Params, settings, "options")
+    brown = parse_params(ClusterSettings, settings, "options").brown
+    params = parse_params(TextSettings, settings, "options")
     files = [file for path in text for file in files_under(path)]
     check_output(output, files)
     counted = count_bigrams(token_blocks(files, params, pretokenized), kept_tokens=0)
-    paths = merging.cluster(counted, params.brown, threads).paths()
+    paths = merging.cluster(counted, brown, threads).paths()
     if paths.is_empty():
         raise TawnyError(f"no word occurs {min_count} times; give more text or a lower --min-count")
     emit([format_paths(paths)], output)

@@ -12,6 +12,7 @@ import numpy as np
 from tawny.knowledge.brown.losses import Table, f, gain_within, loss_from
 from tawny.runtime.arrays import Floats, Ints
 from tawny.runtime.jit import leaf_kernel, loose_kernel, small_kernel
+from tawny.runtime.simd import CACHE_LINE, prefetch
 
 _EPSILON = 2.0**-24
 _BLOCK = 32  # counts that are passed over at once if all are zero
@@ -37,6 +38,11 @@ def pair_bound(table: Table, s: int, t: int) -> float:
 
     That is close where x and y are alike, as they are in the pairs that could be the cheapest.
     """
+    for side in range(2):
+        prefetch(table.cells, (side * len(table.size) + s) * len(table.size) + t)
+    prefetch(table.cells, t * len(table.size) + t)
+    for k in range(0, table.roots.shape[1], CACHE_LINE // 2):
+        prefetch(table.roots, t * table.roots.shape[1] + k)
     # In whatever order the terms are added, each sum rounds once.
     most = _dot(table.roots[s], table.roots[t]) * (1 + (table.roots.shape[1] + 20) * _EPSILON)
     return loss_from(table, s, t, 2 * log(2) * most)

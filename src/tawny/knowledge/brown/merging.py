@@ -162,5 +162,5 @@ def _merge_remaining(team: Team, forest: Forest, first_step: int) -> None:
     for step in range(first_step, len(forest.parent) - 1):
         s = t = -1
         while s < 0:  # A loss to beat that is near the last one spares most of the pairs.
-            s, t, loss = search_pairs(team, 1.02 * max(loss, 0.0) + 0.1)
+            s, t, loss = search_pairs(team, 1.05 * max(loss, 0.0) + 0.1)
         _merge(team.table, team.bounds, forest, s, t, loss, step)

@@ -92,7 +92,8 @@ def _reset_floor(bounds: Bounds, s: int, shard: int) -> None:
     if own == np.inf:
         return
     for t in range(len(floor)):
-        floor[t] = floor[t] if floor[t] < stored[t] - own else stored[t] - own
+        now, most = floor[t], stored[t] - own
+        floor[t] = now if now < most else most
     bounds.floors[shard, s] = own
 
 
