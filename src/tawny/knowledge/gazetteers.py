@@ -23,11 +23,12 @@ def phrase_table(entries: pl.DataFrame) -> pl.DataFrame:
     """
     phrase = pl.col("phrase")
     entries = entries.filter(phrase != "", phrase.str.count_matches(" ") < MAX_PIECES)
-    lists = pl.col("list").str.join(BETWEEN_LISTS)
-    known = entries.unique().sort("list").group_by("phrase").agg(lists=lists)
+    known = entries.unique().sort("list").group_by("phrase").agg(lists="list")
+    known = known.with_columns(pl.col("lists").list.join(BETWEEN_LISTS))
     starts = [known["phrase"]]
     while len(starts[-1]):
-        starts.append(starts[-1].str.extract("^(.*) ").drop_nulls().unique())
+        longer = starts[-1].filter(starts[-1].str.contains(" ", literal=True))
+        starts.append(longer.str.replace(" [^ ]*$", "").unique())
     growing = pl.concat(starts[1:] or starts).unique().to_frame().with_columns(grows=True)
     table = known.join(growing, on="phrase", how="full", coalesce=True)
     return table.with_columns(pl.col("grows").fill_null(False)).sort("phrase")

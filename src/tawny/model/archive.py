@@ -60,7 +60,7 @@ def pack(bundle: Bundle) -> bytes:
             }
         )
     manifest = {"format_version": FORMAT_VERSION, "params": settings, "stages": described}
-    return write_container(manifest, arrays)
+    return write_container(manifest, arrays, params.threads)
 
 
 def unpack(data: bytes, source: Path | str) -> Bundle:

@@ -16,6 +16,7 @@ import zstandard
 
 from tawny.io.errors import TawnyError
 from tawny.runtime.arrays import Array
+from tawny.runtime.threads import in_order
 
 MANIFEST = "tawny.json"
 MAX_BYTES = 2**33
@@ -29,16 +30,18 @@ def check_size(size: int) -> None:
         )
 
 
-def write_container(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+def write_container(
+    manifest: Mapping[str, Any], arrays: Mapping[str, Array], threads: int = 1
+) -> bytes:
     listed = {
         name: {"type": array.dtype.newbyteorder("<").str, "shape": array.shape, "entry": str(n)}
         for n, (name, array) in enumerate(arrays.items())
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for n, array in enumerate(arrays.values()):
+        for n, entry in enumerate(in_order(_compressed, arrays.values(), threads)):
             # A bare ZipInfo has a fixed date, so equal models are equal files.
-            archive.writestr(zipfile.ZipInfo(str(n)), _compressed(array))
+            archive.writestr(zipfile.ZipInfo(str(n)), entry)
         described = json.dumps({**manifest, "arrays": listed}, indent=1)
         archive.writestr(zipfile.ZipInfo(MANIFEST), described)
     return buffer.getvalue()

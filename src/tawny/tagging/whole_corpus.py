@@ -1,6 +1,7 @@
 """Predictions for every split of a corpus, which are then scored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -8,10 +9,13 @@ import polars as pl
 from tawny.config.models import DecodeParams
 from tawny.config.params import Params
 from tawny.corpus.tables import TRAIN, Corpus
+from tawny.corpus.tokens import Tokens
+from tawny.decoding.decode import decode
 from tawny.features.extractor import Extractor
 from tawny.model.model import Model
 from tawny.model.stage import Stage
 from tawny.runtime.arrays import Bools
+from tawny.runtime.threads import in_order
 from tawny.tagging.predict import predict
 from tawny.tagging.predictions import Predictions
 from tawny.training.cross_validation import partitions
@@ -39,15 +43,8 @@ def predict_splits(
 ) -> Predictions:
     """For the `chosen` tokens."""
     found = [Predictions.of([], ())]
-    for own, model in parts:
-        if not (tokens := own & chosen).any():
-            continue
-        rows = pl.Series(np.flatnonzero(tokens))
-        tables = predict(model, corpus.select(tokens), params)
-        moved = (
-            x.with_columns(first=rows[x["first"]], stop=rows[x["stop"] - 1] + 1) for x in tables
-        )
-        found.append(Predictions(*moved))
+    for rows, part, model in _shares(corpus, chosen, parts):
+        found.append(Predictions(*(_moved(x, rows) for x in predict(model, part, params))))
     return Predictions(
         *(pl.concat(x).sort("first", maintain_order=True) for x in zip(*found, strict=True))
     )
@@ -55,9 +52,37 @@ def predict_splits(
 
 def predict_by_recall(corpus: Corpus, parts: Sequence[Part], params: Params) -> pl.DataFrame:
     """The spans of the scored splits under each `recall` bias, by Viterbi and with no floor."""
-    tables, scored = [], ~corpus.in_split(TRAIN)
-    for recall in (0.0,) if params.model.scheme == "plain" else RECALLS:
-        biased = params.model_copy(update={"decode": DecodeParams(recall=recall)})
-        spans = predict_splits(corpus, scored, parts, biased).spans.drop("confidence")
+    recalls = (0.0,) if params.model.scheme == "plain" else RECALLS
+    tables = [Predictions.of([], ()).spans.with_columns(recall=0.0)]
+    for rows, part, model in _shares(corpus, ~corpus.in_split(TRAIN), parts):
+        tokens = part.as_tokens(params.features.window, model.extractor.input_columns)
+        search = partial(_under_each, recalls, model, tokens)
+        for spans in in_order(search, model.batches(tokens), params.threads):
+            tables.append(_moved(spans, rows))
+    return pl.concat(tables).drop("confidence").sort("recall", "first")
+
+
+def _under_each(
+    recalls: Sequence[float], model: Model, tokens: Tokens, edges: tuple[int, int]
+) -> pl.DataFrame:
+    """One batch is scored once, and searched under each bias."""
+    viterbi, tables = DecodeParams(), []
+    chain, _, batch, _ = model.score(tokens.part(*edges), viterbi)
+    for recall in recalls:
+        found = decode(chain.scoring(chain.lattice.scores.copy()), batch, viterbi, False, recall)
+        spans = Predictions.of([(edges[0], found)], model.types).spans
         tables.append(spans.with_columns(recall=pl.lit(recall)))
     return pl.concat(tables)
+
+
+def _shares(
+    corpus: Corpus, chosen: Bools, parts: Sequence[Part]
+) -> Iterator[tuple[pl.Series, Corpus, Model]]:
+    """Each model with its share of the `chosen` tokens: their rows, and their corpus."""
+    for own, model in parts:
+        if (tokens := own & chosen).any():
+            yield pl.Series(np.flatnonzero(tokens)), corpus.select(tokens), model
+
+
+def _moved(spans: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    return spans.with_columns(first=rows[spans["first"]], stop=rows[spans["stop"] - 1] + 1)

@@ -11,10 +11,10 @@ import numpy as np
 
 from tawny.model.weights import Weights
 from tawny.runtime.allocation import empty
-from tawny.runtime.arrays import Array, Bools, Floats, Ints
+from tawny.runtime.arrays import Bools, Floats, Ints
 from tawny.runtime.hashing import GOLDEN
 from tawny.runtime.jit import kernel, leaf_kernel, small_kernel
-from tawny.runtime.simd import CACHE_LINE, LANES, copy_scaled, copy_shifted, prefetch
+from tawny.runtime.simd import LANES, copy_scaled, copy_shifted, prefetch
 from tawny.training.matrix import Matrix, multiply
 
 TOKENS_PER_MATRIX = 10_000
@@ -104,21 +104,14 @@ def _ask_for_lists(design: Design, first: int, stop: int) -> None:
             prefetch(offsets, codes[t, source])
     for t in range(first, stop):
         for source in range(codes.shape[1]):
-            entry, end = offsets[codes[t, source]], offsets[codes[t, source] + 1]
-            if design.step_values[source]:
-                _ask_for(design.axes, entry, end)
-                _ask_for(design.steps, entry, end)
-            else:
-                _ask_for(design.rows, entry, end)
-                _ask_for(design.values, entry, end)
-
-
-@small_kernel
-def _ask_for(cells: Array, first: int, stop: int) -> None:
-    prefetch(cells, first)
-    while stop + LANES > first:
-        prefetch(cells, stop + LANES - 1)
-        stop -= CACHE_LINE // cells.itemsize
+            for side in range(2):
+                entry = offsets[codes[t, source] + side]
+                if design.step_values[source]:
+                    prefetch(design.axes, entry)
+                    prefetch(design.steps, entry)
+                else:
+                    prefetch(design.rows, entry)
+                    prefetch(design.values, entry)
 
 
 @leaf_kernel
