@@ -4,8 +4,9 @@ import json
 from itertools import islice
 
 from processes import HERE, TAWNY, heading, measure, row, typical
+from rewriting import write_brat, write_token_records
 
-WORDS, GIBBS_WORDS, FILES = 3_000_000, 300_000, 5000
+WORDS, GIBBS_WORDS, FILES = 3_000_000, 1_000_000, 5000
 
 
 def raw_text(bench):
@@ -33,9 +34,11 @@ def small_files(bench):
     raw.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
     for output in (records, columns):
         measure(TAWNY, "tag", bench.full_model, raw, "-o", output)
+    tokens = write_token_records(columns, bench.folder / "tokens.jsonl", FILES)
     kinds = {
         "txt": (raw, texts),
         "jsonl": (records, records.read_text("utf-8").split("\n")[:-1]),
+        "tokens.json": (tokens, tokens.read_text().splitlines()),
         "conll": (columns, columns.read_text("utf-8").split("-DOCSTART-\tO\n\n")[1:]),
     }
     heading(f"{FILES:,} small files", "Times the time of one file")
@@ -46,3 +49,7 @@ def small_files(bench):
         for name, *model in [["tag", bench.full_model], ["check"]][: 1 if suffix == "txt" else 2]:
             one, many = typical(*([TAWNY, name, *model, path] for path in (whole, folder)))
             row(f"`{name}`, .{suffix}", many, ratio=many.seconds / one.seconds)
+    brat = write_brat(records, bench.folder / "brat")
+    for name, *model in [["tag", bench.full_model], ["check"]]:
+        one, many = typical(*([TAWNY, name, *model, path] for path in (records, brat)))
+        row(f"`{name}`, brat beside one JSONL file", many, ratio=many.seconds / one.seconds)

@@ -1,7 +1,7 @@
 """Labelled data in the formats that tawny reads and does not write."""
 
 import json
-from itertools import groupby
+from itertools import groupby, islice
 
 
 def sentences_of(columns):
@@ -12,9 +12,9 @@ def sentences_of(columns):
                 yield own
 
 
-def write_token_records(columns, path):
+def write_token_records(columns, path, most=None):
     with path.open("w") as file:
-        for rows in sentences_of(columns):
+        for rows in islice(sentences_of(columns), most):
             tokens, tags = zip(*rows, strict=True)
             print(json.dumps({"tokens": tokens, "tags": tags}), file=file)
     return path

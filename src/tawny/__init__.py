@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 from tawny.io.errors import TawnyError
 
 if TYPE_CHECKING:
-    from tawny.tagger import Entity, Tagger
+    from tawny.tagger import Tagger
+    from tawny.tagging.entities import Entity
     from tawny.trainer import train
 
 __all__ = ["Entity", "Tagger", "TawnyError", "train"]
 
-_HOMES = {"Entity": "tagger", "Tagger": "tagger", "train": "trainer"}
+_HOMES = {"Entity": "tagging.entities", "Tagger": "tagger", "train": "trainer"}
 
 
 def __getattr__(name: str) -> Any:

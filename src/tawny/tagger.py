@@ -1,20 +1,14 @@
 """The Python API for tagging."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
-
-import numpy as np
 
 from tawny.config.validation import changed
 from tawny.corpus.characters import has_token
 from tawny.corpus.missing import is_missing
 from tawny.corpus.redaction import redacted
-from tawny.corpus.segmentation import segment
-from tawny.corpus.tokens import Tokens
 from tawny.english.shipped import located
 from tawny.explain import Explainer, Explanation
 from tawny.io.errors import TawnyError
@@ -22,35 +16,10 @@ from tawny.io.files import write_bytes
 from tawny.model.archive import load_model
 from tawny.model.model import Model
 from tawny.model.rules import Phrases, Rules, phrases_of
+from tawny.tagging.entities import Entity, batches_of, checked, tag_sentences, tag_texts
 
 if TYPE_CHECKING:
     from tawny.formats.in_memory import Labelled
-
-CHARACTERS_PER_BATCH = 500_000
-
-
-@dataclass(frozen=True)
-class Entity:
-    """One entity in a document.
-
-    Attributes:
-        text: The input from `start` to `end`.
-        label: Its type, one of `Tagger.labels`.
-        start: Its first character, or with `tag_tokens` its first token.
-        end: The character or token after its last.
-        confidence: The probability of exactly this span and type.
-    """
-
-    text: str
-    label: str
-    start: int
-    end: int
-    confidence: float
-
-    def to_dict(self) -> dict[str, Any]:
-        """Its JSON object, as `tawny tag` writes it."""
-        place = {"start": self.start, "end": self.end, "label": self.label}
-        return place | {"text": self.text, "confidence": round(self.confidence, 4)}
 
 
 class Suggestion(NamedTuple):
@@ -140,7 +109,7 @@ class Tagger:
         Returns:
             The entities, in order.
         """
-        return _tag_texts(self.model, [_checked(text)])[0]
+        return tag_texts(self.model, [checked(text)])[0]
 
     def tag_many(self, texts: Iterable[str | None]) -> Iterator[list[Entity]]:
         """`tag` for many documents. Batches make it several times faster for short ones.
@@ -152,8 +121,8 @@ class Tagger:
         Yields:
             Each document's entities, in the documents' order.
         """
-        for batch in _batches(texts):
-            yield from _tag_texts(self.model, batch)
+        for batch in batches_of(texts):
+            yield from tag_texts(self.model, batch)
 
     def redact(self, text: str | None) -> str:
         """Take the entities out of one document.
@@ -164,8 +133,8 @@ class Tagger:
         Returns:
             The text, with `[LABEL]` in place of each entity.
         """
-        texts = ["" if is_missing(text) else _checked(text)]
-        found = (x for model in self.model.for_redaction for x in _tag_texts(model, texts)[0])
+        texts = ["" if is_missing(text) else checked(text)]
+        found = (x for model in self.model.for_redaction for x in tag_texts(model, texts)[0])
         return redacted(texts[0], ((x.start, x.end, x.label) for x in found))
 
     @overload
@@ -186,10 +155,10 @@ class Tagger:
             raise TypeError("tag_tokens takes a list of tokens; use tag for text")
         tokens = list(tokens)
         if all(isinstance(token, str) for token in tokens):
-            return self._tag_sentences([tokens])[0]
+            return tag_sentences(self.model, [tokens])[0]
         if any(isinstance(token, str) for token in tokens):
             raise TypeError("tag_tokens takes a list of tokens or a list of such lists, not a mix")
-        return self._tag_sentences([list(sentence) for sentence in tokens])
+        return tag_sentences(self.model, [list(sentence) for sentence in tokens])
 
     def explain(self, text: str) -> list[Explanation]:
         """Say why each entity won over the best reading without it.
@@ -200,7 +169,7 @@ class Tagger:
         Returns:
             An explanation for each entity that `tag` finds, in order.
         """
-        return Explainer(self.model, text).entities() if has_token(_checked(text)) else []
+        return Explainer(self.model, text).entities() if has_token(checked(text)) else []
 
     def explain_misses(self, text: str, count: int = 3) -> list[Explanation]:
         """Say what came nearest to being an entity, and why it lost.
@@ -212,7 +181,7 @@ class Tagger:
         Returns:
             The candidates, likeliest first. Each takes in a word that `tag` leaves out.
         """
-        return Explainer(self.model, text).misses(count) if has_token(_checked(text)) else []
+        return Explainer(self.model, text).misses(count) if has_token(checked(text)) else []
 
     def suggest(
         self, pool: Iterable[str | None], count: int, labelled: Iterable[str] = ()
@@ -230,7 +199,7 @@ class Tagger:
         from tawny.tagging.suggestions import numbered, suggest, text_key
 
         model, keys = self.model, set(map(text_key, labelled))
-        picks = suggest(model, numbered(_batches(pool), model.params), count, model.params, keys)
+        picks = suggest(model, numbered(batches_of(pool), model.params), count, model.params, keys)
         positions, texts = map(int, picks.documents["id"]), picks.documents["text"].to_list()
         return list(map(Suggestion, positions, texts, self.tag_many(texts)))
 
@@ -263,69 +232,6 @@ class Tagger:
             raise TawnyError("the plain scheme labels every token, so it takes no rules")
         model.rules = Rules(self._phrases, model.tagset.types)
         return model
-
-    def _tag_sentences(self, sentences: Sequence[Sequence[str]]) -> list[list[Entity]]:
-        words = [word for sentence in sentences for word in sentence]
-        if not all(isinstance(word, str) and word for word in words):
-            raise TawnyError("every token must be a string that is not empty")
-        bases = list(accumulate(map(len, sentences), initial=0))
-        offsets, whole = np.array(sorted(set(bases))), np.array([0, len(words)])
-        tokens = Tokens.of(words, offsets, whole, self.model.params.features.window)
-        entities: list[list[Entity]] = [[] for _ in sentences]
-        number = 0
-        for first, stop, label, confidence in _spans(self.model, tokens):
-            while first >= bases[number + 1]:
-                number += 1
-            start, end = first - bases[number], stop - bases[number]
-            entities[number].append(
-                Entity(" ".join(words[first:stop]), label, start, end, confidence)
-            )
-        return entities
-
-
-def _spans(model: Model, tokens: Tokens) -> Iterator[tuple[int, int, str, float]]:
-    """Each entity's first token, stop, label and confidence."""
-    for at, (spans, sure, _) in model.predict(tokens, model.params.decode, threads=0):
-        assert sure is not None
-        for (first, stop, label), confidence in zip(spans.tolist(), sure.tolist(), strict=True):
-            yield at + first, at + stop, model.types[label], confidence
-
-
-def _tag_texts(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
-    params = model.params
-    split = segment(texts, params.text)
-    entities: list[list[Entity]] = [[] for _ in texts]
-    number = 0
-    for first, stop, label, confidence in _spans(model, split.tokens(params.features.window)):
-        start, end = split.starts.item(first), split.ends.item(stop - 1)
-        while start >= split.bases[number + 1]:
-            number += 1
-        start, end = start - split.bases[number], end - split.bases[number]
-        entities[number].append(Entity(texts[number][start:end], label, start, end, confidence))
-    return entities
-
-
-def _batches(texts: Iterable[str | None]) -> Iterator[list[str]]:
-    if isinstance(texts, str):
-        raise TypeError("this takes many texts, and was given one")
-    if hasattr(texts, "columns"):
-        raise TypeError('this takes a data frame\'s column, as in table["text"]')
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append("" if is_missing(text) else _checked(text))
-        size += len(batch[-1]) + 1
-        if size >= CHARACTERS_PER_BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _checked(text: object) -> str:
-    if not isinstance(text, str):
-        raise TypeError(f"a document is a str, not a {type(text).__name__}")
-    return text
 
 
 _last_revived: dict[str, Tagger] = {}

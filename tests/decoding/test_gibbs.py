@@ -56,7 +56,9 @@ def test_frequencies_match_the_exact_probabilities(scheme, kind):
     state = labelling(np.zeros(5, np.int64), OFFSETS, tagset, occurrences(WORDS))
     block = 1 if tagset.allowed.all() else 2
     target = Target(lattice, PRIOR, tagset.allowed, len(tagset.prefixes), block)
-    scratch = Scratch.of(lattice)  # kept from sweep to sweep, so that stale odds would show
+    scratch = Scratch.of(
+        lattice, OFFSETS
+    )  # kept from sweep to sweep, so that stale odds would show
     seen, sweeps = Counter(), 20_000
     for seed in range(sweeps):
         gibbs(target, state, scratch, OFFSETS, np.ones(5, bool), np.ones(1), seed)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tawny import Tagger, tagger
+from tawny import Tagger
 from tests.samples import documents
 
 EASY = [document.text for document in documents(30, 11)]
@@ -34,7 +34,7 @@ def test_it_favours_neither_long_nor_repeated_documents(loaded):
 def test_batches_change_nothing_here(loaded, monkeypatch):
     pool = [*EASY, *HARD]
     whole = loaded.suggest(pool, 3)
-    monkeypatch.setattr(tagger, "CHARACTERS_PER_BATCH", 500)
+    monkeypatch.setattr("tawny.tagging.entities.CHARACTERS_PER_BATCH", 500)
     assert [x.position for x in loaded.suggest(pool, 3)] == [x.position for x in whole]
 
 

@@ -43,7 +43,7 @@ TEXTS = [document.text for document in samples.documents(6, seed=9)]
 
 def test_many_documents_equal_one_at_a_time_and_are_read_lazily(tagger, monkeypatch):
     assert list(tagger.tag_many(["", *TEXTS])) == [[], *map(tagger.tag, TEXTS)]
-    monkeypatch.setattr("tawny.tagger.CHARACTERS_PER_BATCH", 1000)
+    monkeypatch.setattr("tawny.tagging.entities.CHARACTERS_PER_BATCH", 1000)
     assert next(tagger.tag_many(itertools.cycle(TEXTS))) == tagger.tag(TEXTS[0])
 
 

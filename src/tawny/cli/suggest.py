@@ -6,14 +6,12 @@ from cyclopts import Parameter, validators
 from tawny.cli.options import (
     NO_SETTINGS,
     NO_STEERING,
-    Output,
     Repeated,
     Settings,
     Steering,
-    Threads,
     check_output,
 )
-from tawny.cli.tagging_job import SkipBad, Split, To, finish, prepare
+from tawny.cli.tagging_job import USUAL_TAGGING, Tagging, finish, prepare
 from tawny.io.console import log
 from tawny.io.files import STANDARD_STREAM
 
@@ -26,13 +24,9 @@ def suggest(
         int, Parameter(name=["--count", "-n"], validator=validators.Number(gte=1))
     ] = 50,
     labelled: Repeated[Path] = (),
-    to: To = None,
-    split: Split = "none",
-    skip_bad: SkipBad = False,
+    options: Tagging = USUAL_TAGGING,
     steering: Steering = NO_STEERING,
     settings: Settings = NO_SETTINGS,
-    threads: Threads = 0,
-    output: Output = None,
 ) -> None:
     """Pick the documents most worth labelling next, and tag them. The best comes first.
 
@@ -42,26 +36,17 @@ def suggest(
         count: How many documents to pick.
         labelled: Labelled data, whose texts are passed over. Repeatable.
     """
-    job, batches = prepare(
-        model,
-        pool or (STANDARD_STREAM,),
-        to=to,
-        scheme=None,
-        split=split,
-        skip_bad=skip_bad,
-        steering=steering,
-        settings=settings,
-        flags={"threads": threads},
-        output=output,
-    )
+    job, batches = prepare(model, pool or (STANDARD_STREAM,), options, steering, settings, {})
     from tawny.config.params import Params
     from tawny.formats.reading import read_labelled
     from tawny.tagging import suggestions
 
-    check_output(output, labelled)
+    check_output(options.output, labelled)
     done = suggestions.keys_of(read_labelled(labelled, Params()))
     picks = suggestions.suggest(job.tagger.model, batches, count, job.params, done)
     if len(picks.documents) < count:
-        hint = " With --split lines, each line of raw text is one." if split == "none" else ""
+        hint = (
+            " With --split lines, each line of raw text is one." if options.split == "none" else ""
+        )
         log.warning("Distinct documents to pick from: only %d.%s", len(picks.documents), hint)
-    finish(job, [lambda: picks], may_stall=False, output=output)
+    finish(job, [lambda: picks], may_stall=False, output=options.output)

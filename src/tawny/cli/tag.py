@@ -6,13 +6,11 @@ from cyclopts import Parameter
 from tawny.cli.options import (
     NO_SETTINGS,
     NO_STEERING,
-    Output,
     Scheduler,
     Settings,
     Steering,
-    Threads,
 )
-from tawny.cli.tagging_job import SkipBad, Split, To, finish, prepare
+from tawny.cli.tagging_job import USUAL_TAGGING, Tagging, finish, prepare
 from tawny.config.choices import Decoder, Scheme
 from tawny.io.files import STANDARD_STREAM, may_stall
 
@@ -21,18 +19,14 @@ def tag(
     model: Path,
     /,
     *files: Annotated[Path, Parameter(show_default=False)],
-    to: To = None,
+    options: Tagging = USUAL_TAGGING,
     scheme: Scheme | None = None,
-    split: Split = "none",
-    skip_bad: SkipBad = False,
     decoder: Decoder | None = None,
     beam: int | None = None,
     nbest: int | None = None,
     steering: Steering = NO_STEERING,
     settings: Settings = NO_SETTINGS,
-    threads: Threads = 0,
     scheduler: Scheduler = None,
-    output: Output = None,
 ) -> None:
     """Find the entities in raw text, in the rows of a table, or in the tokens of a labelled file.
 
@@ -49,19 +43,7 @@ def tag(
         "decode.decoder": decoder or ("beam" if nbest or beam else None),
         "decode.beam": beam or (max(nbest, 10) if nbest else None),
         "decode.nbest": 1 if nbest is None and decoder not in (None, "beam") else nbest,
-        "threads": threads,
         "scheduler": scheduler,
     }
-    job, batches = prepare(
-        model,
-        paths,
-        to=to,
-        scheme=scheme,
-        split=split,
-        skip_bad=skip_bad,
-        steering=steering,
-        settings=settings,
-        flags=flags,
-        output=output,
-    )
-    finish(job, batches, may_stall(paths), output)
+    job, batches = prepare(model, paths, options, steering, settings, flags, scheme)
+    finish(job, batches, may_stall(paths), options.output)

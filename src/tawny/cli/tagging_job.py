@@ -1,13 +1,13 @@
 """What `tag` and `suggest` share: from their flags to the batches of input, and the job to do."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from cyclopts import Parameter
 
-from tawny.cli.options import Settings, Steering, check_output, emit, is_terminal
+from tawny.cli.options import Output, Settings, Steering, Threads, check_output, emit, is_terminal
 from tawny.config.choices import OutputFormat, Scheme
 from tawny.english.shipped import located
 from tawny.io.errors import TawnyError
@@ -20,21 +20,22 @@ if TYPE_CHECKING:
     from tawny.tagger import Tagger
     from tawny.tagging.bulk import Job
 
-To = Annotated[
-    OutputFormat | None,
-    Parameter(
-        help="The format to write. By default it follows the output's name; a terminal gets "
-        "highlighted text, and all else jsonl."
-    ),
-]
-Split = Annotated[
-    Literal["none", "lines", "paragraphs"],
-    Parameter(help="Make each line, or each run of lines between blank ones, a document."),
-]
-SkipBad = Annotated[
-    bool, Parameter(help="List the records of JSON or of a table that cannot be used, and go on.")
-]
 
+@Parameter(name="*")
+@dataclass(frozen=True)
+class Tagging:
+    to: OutputFormat | None = None
+    """The format to write. By default it follows the output's name; a terminal gets highlighted
+    text, and all else jsonl."""
+    split: Literal["none", "lines", "paragraphs"] = "none"
+    "Make each line, or each run of lines between blank ones, a document."
+    skip_bad: bool = False
+    "List the records of JSON or of a table that cannot be used, and go on."
+    threads: Threads = 0
+    output: Output = None
+
+
+USUAL_TAGGING = Tagging()
 _FORMATS: dict[str, OutputFormat] = {
     ".html": "html",
     ".conll": "conll",
@@ -65,18 +66,14 @@ def load(model: Path, steering: Steering, changes: dict[str, Any]) -> tuple["Tag
 def prepare(
     model: Path,
     paths: Sequence[Path],
-    *,
-    to: OutputFormat | None,
-    scheme: Scheme | None,
-    split: Split,
-    skip_bad: bool,
+    options: Tagging,
     steering: Steering,
     settings: Settings,
     flags: dict[str, Any],
-    output: Path | None,
+    scheme: Scheme | None = None,
 ) -> tuple["Job", Iterator["Batch"]]:
     # Batches keep the cores busy, and polars' own threads would mostly get in their way.
-    threads = thread_count(flags["threads"])
+    threads, output, split = thread_count(options.threads), options.output, options.split
     limit_libraries(-(-threads // 2))
     from tawny.formats.inputs import Inputs
     from tawny.tagging.bulk import Job
@@ -85,7 +82,7 @@ def prepare(
     raw = settings.format == "text"
     changes = (replace(settings, format=None) if raw else settings).changes(flags)
     tagger, params = load(model, steering, changes | {"threads": threads})
-    to = to or _FORMATS.get(plain_suffix(output) if output else "")
+    to = options.to or _FORMATS.get(plain_suffix(output) if output else "")
     if flags.get("decode.nbest", 1) not in (None, 1) and (
         to not in (None, "jsonl") or settings.label_map
     ):
@@ -99,7 +96,8 @@ def prepare(
         between="\n" if split == "paragraphs" else "",
     )
     needs_columns = bool(tagger.model.extractor.input_columns)
-    return job, Inputs(params, tagger.labels, split, raw, needs_columns, skip_bad).batches(paths)
+    inputs = Inputs(params, tagger.labels, split, raw, needs_columns, options.skip_bad)
+    return job, inputs.batches(paths)
 
 
 def finish(job: "Job", batches: Iterable["Batch"], may_stall: bool, output: Path | None) -> None:

@@ -15,11 +15,11 @@ from tawny.decoding.forward_backward.posterior import all_expectations
 from tawny.decoding.gibbs import Scratch, Target, gibbs
 from tawny.decoding.greedy import greedy
 from tawny.decoding.history import NO_HISTORY, History
-from tawny.decoding.lattice import Lattice, path_score, sentence
+from tawny.decoding.lattice import Lattice, sentence_scores
 from tawny.decoding.occurrences import occurrences
 from tawny.decoding.prior import labelling
 from tawny.decoding.viterbi import viterbi
-from tawny.runtime.arrays import Floats, Ints
+from tawny.runtime.arrays import Floats, Ints, groups_at
 
 # Gibbs sampling passes over tokens that the chain puts in an entity less often than this. The
 # prior only penalises entities, so it could hardly make them likelier.
@@ -118,7 +118,7 @@ def _sample(chain: Chain, tokens: Tokens, path: Ints, params: DecodeParams) -> N
     target = Target(
         lattice, chain.prior * params.prior, tagset.allowed, len(tagset.prefixes), block
     )
-    scratch = Scratch.of(lattice)
+    scratch = Scratch.of(lattice, offsets)
     state = labelling(path, offsets, tagset, occurrences(tokens))
     marginals = all_expectations(lattice, offsets)[1][:, 0, : lattice.tags]
     open_to_doubt = marginals[:, tagset.type_of_tag >= 0].sum(axis=1) > NEGLIGIBLE
@@ -139,17 +139,18 @@ def _sample(chain: Chain, tokens: Tokens, path: Ints, params: DecodeParams) -> N
 
 def _readings(chain: Chain, offsets: Ints, paths: Ints) -> list[Reading]:
     log_partitions = all_expectations(chain.lattice, offsets)[0]
-    readings, buffer = [], np.empty(chain.lattice.tags + 1)
+    readings = []
     for rank, path in enumerate(paths, start=1):
         spans = chain.tagset.reader.spans(np.maximum(path, 0), offsets)
         cuts = spans[:, 0].searchsorted(offsets)
-        for s, (first, stop) in enumerate(pairwise(offsets.tolist())):
-            if path[first] < 0:
-                continue
-            steps = sentence(chain.lattice, first, stop)
-            score = path_score(steps, path[first:stop], 0, stop - first + 1, buffer)
-            inside = spans[cuts[s] : cuts[s + 1]] - (first, first, 0)
-            readings.append(
-                Reading(first, stop, rank, float(np.exp(score - log_partitions[s])), inside)
-            )
+        spans[:, :2] -= offsets[groups_at(cuts), None]
+        chances = np.exp(sentence_scores(chain.lattice, offsets, path) - log_partitions)
+        sentences = zip(
+            pairwise(offsets.tolist()), pairwise(cuts.tolist()), chances.tolist(), strict=True
+        )
+        readings += [
+            Reading(first, stop, rank, chance, spans[a:b])
+            for (first, stop), (a, b), chance in sentences
+            if path[first] >= 0
+        ]
     return sorted(readings, key=lambda reading: reading.first)

@@ -7,10 +7,11 @@ type of each whole entity.
 A move is drawn exactly, by rejection sampling. The prior can only lower a candidate's score, so the
 chain's score bounds it, and the prior is worked out only for a candidate that is drawn. Most moves
 change nothing. So each remembers a bound on its odds of a change, until something that it depends
-on does change, and then costs one random number.
+on does change. It keeps that as a hazard, log(1 + odds), since hazards add up: one exponential
+draw says how much hazard passes before the next move that is due, and whole sentences fit in that.
 """
 
-from math import exp
+from math import exp, expm1, log
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +19,17 @@ import numpy as np
 from tawny.decoding.lattice import Lattice, path_score
 from tawny.decoding.prior import (
     MAX_ENTITY_TOKENS,
-    MAX_OCCURRENCES_APART,
     Labelling,
     entity_at,
     joined,
+    list_nearby,
     log_prior_near,
 )
-from tawny.runtime.arrays import Bools, Floats, Ints
+from tawny.runtime.arrays import Bools, Floats, Ints, groups_at
 from tawny.runtime.jit import leaf_kernel, small_kernel
 
 PAIR, TYPE = 0, 1  # the kinds of move
+_SENTENCE = 2
 COLDEST = 1e-7  # stands for 0, the arg-max
 _REACH = 3  # of a tag into the scores of the moves around it
 
@@ -41,7 +43,10 @@ class Target(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    odds: Floats  # [T, 2]: for each kind of move from each token; infinite where not known
+    # [T, 3]: of each kind of move from each token, and of all in the sentence that it starts;
+    # infinite where not known
+    hazards: Floats
+    sentence_starts: Ints  # [T]
     buffer: Floats  # [tags + 1]
     # One move's candidates, of which the first changes nothing: i * tags + j, or a type.
     candidates: Ints
@@ -50,10 +55,11 @@ class Scratch(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, lattice: Lattice) -> "Scratch":
-        odds, size = np.full((len(lattice.scores), 2), np.inf), lattice.tags**2 + 1
+    def of(cls, lattice: Lattice, sentence_offsets: Ints) -> "Scratch":
+        hazards, size = np.full((len(lattice.scores), 3), np.inf), lattice.tags**2 + 1
+        starts = sentence_offsets[groups_at(sentence_offsets)]
         lists = (np.empty(size, kind) for kind in (np.int64, float, bool, float))
-        return cls(odds, np.empty(lattice.tags + 1), *lists)
+        return cls(hazards, starts, np.empty(lattice.tags + 1), *lists)
 
 
 class _Move(NamedTuple):
@@ -79,32 +85,41 @@ def gibbs(
     Temperatures must never rise. Pairs are redrawn only where a token is `open_to_doubt` [T].
     """
     np.random.seed(seed)
+    hazards, wait = scratch.hazards, np.random.exponential()
     for sweep in range(len(temperatures)):
         temperature = max(temperatures[sweep], COLDEST)
         for s in range(len(sentence_offsets) - 1):
             start, end = sentence_offsets[s], sentence_offsets[s + 1]
+            if hazards[start, _SENTENCE] < wait:
+                wait -= hazards[start, _SENTENCE]
+                continue
+            hazards[start, _SENTENCE] = 0.0
             for t in range(start, end):
                 if open_to_doubt[t] or (t + 1 < end and open_to_doubt[t + 1]):
                     move = _Move(PAIR, t, min(t + target.block, end), start, end)
-                    _try(target, state, scratch, move, temperature)
+                    wait = _try(target, state, scratch, move, temperature, wait)
             first = start
             for stop in range(start + 1, end + 1):
                 if not joined(state, stop):
                     if state.type_of_tag[state.path[first]] >= 0:
                         move = _Move(TYPE, first, stop, start, end)
-                        _try(target, state, scratch, move, temperature)
+                        wait = _try(target, state, scratch, move, temperature, wait)
                     first = stop
 
 
 @small_kernel
 def _try(
-    target: Target, state: Labelling, scratch: Scratch, move: _Move, temperature: float
-) -> None:
-    """Staying has weight 1, and the other candidates share the odds."""
-    odds = scratch.odds[move.first, move.kind]
-    drawn = np.random.random() * (1 + odds) if odds < np.inf else -1.0
-    if not 0 <= drawn < 1:
-        _redraw(target, state, scratch, move, temperature, drawn)
+    target: Target, state: Labelling, scratch: Scratch, move: _Move, temperature: float, wait: float
+) -> float:
+    """Redraw the move if it is due, and give the hazard that is then left to wait for."""
+    hazard = scratch.hazards[move.first, move.kind]
+    if hazard < wait:
+        scratch.hazards[move.start, _SENTENCE] += hazard
+        return float(wait - hazard)
+    # Staying has weight 1, and the other candidates share the odds.
+    drawn = 1 + np.random.random() * expm1(hazard) if hazard < np.inf else -1.0
+    _redraw(target, state, scratch, move, temperature, drawn)
+    return np.random.exponential()
 
 
 @leaf_kernel
@@ -117,12 +132,13 @@ def _redraw(
     drawn: float,
 ) -> None:
     """`drawn` is a place among the candidates' weights, laid end to end, or -1 for none yet."""
-    _, _, candidates, scores, has_prior, weights = scratch
+    _, _, _, candidates, scores, has_prior, weights = scratch
     count = _list_candidates(target, state, scratch, move)
     total = _weigh(scratch, count, temperature)
     # A colder sweep can only lower the odds if no other candidate is ahead.
     is_kept = weights[0] == 1 and move.stop - move.first <= MAX_ENTITY_TOKENS
-    scratch.odds[move.first, move.kind] = total - 1 if is_kept else np.inf
+    scratch.hazards[move.first, move.kind] = log(total) if is_kept else np.inf
+    scratch.hazards[move.start, _SENTENCE] = np.inf
     while True:
         n, drawn = 0, drawn if drawn >= 0 else np.random.random() * total
         while n < count and drawn >= weights[n]:
@@ -138,7 +154,7 @@ def _redraw(
             total = _weigh(scratch, count, temperature)
         drawn = -1.0
     if n:
-        _forget(state, scratch.odds, move)
+        _forget(state, scratch, move)
 
 
 @leaf_kernel
@@ -201,25 +217,21 @@ def _put(target: Target, state: Labelling, move: _Move, candidate: int) -> None:
 
 
 @leaf_kernel
-def _forget(state: Labelling, odds: Floats, move: _Move) -> None:
+def _forget(state: Labelling, scratch: Scratch, move: _Move) -> None:
     """The odds of the moves near a change, and near the entities that share a word with it."""
     first = entity_at(state, max(move.first - 1, 0))[0]
-    stop = entity_at(state, min(move.stop, len(odds) - 1))[1]
-    _forget_around(odds, first, stop)
-    _, previous, following = state.occurrences
+    stop = entity_at(state, min(move.stop, len(state.path) - 1))[1]
+    _forget_around(scratch, first, stop)
     for token in range(first, stop):
-        for links in (previous, following):
-            other = token
-            for _ in range(MAX_OCCURRENCES_APART):
-                other = links[other]
-                if other < 0:
-                    break
-                if state.type_of_tag[state.path[other]] >= 0:
-                    a, b, _ = entity_at(state, other)
-                    _forget_around(odds, a, b)
+        for n in range(list_nearby(state, token)):
+            if state.type_of_tag[state.path[state.nearby[n]]] >= 0:
+                a, b, _ = entity_at(state, state.nearby[n])
+                _forget_around(scratch, a, b)
 
 
 @small_kernel
-def _forget_around(odds: Floats, first: int, stop: int) -> None:
-    for t in range(max(first - _REACH, 0), min(stop + _REACH, len(odds))):
-        odds[t, PAIR] = odds[t, TYPE] = np.inf
+def _forget_around(scratch: Scratch, first: int, stop: int) -> None:
+    hazards = scratch.hazards
+    for t in range(max(first - _REACH, 0), min(stop + _REACH, len(hazards))):
+        hazards[t, PAIR] = hazards[t, TYPE] = np.inf
+        hazards[scratch.sentence_starts[t], _SENTENCE] = np.inf

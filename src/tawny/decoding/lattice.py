@@ -119,6 +119,22 @@ def path_score(lattice: Lattice, path: Ints, first: int, stop: int, buffer: Floa
     return total
 
 
+@kernel
+def sentence_scores(lattice: Lattice, sentence_offsets: Ints, path: Ints) -> Floats:
+    """Of each sentence's part of a path; minus infinity where its tags are -1."""
+    scores, buffer = (
+        empty(len(sentence_offsets) - 1, np.float64),
+        empty(lattice.tags + 1, np.float64),
+    )
+    for s in range(len(scores)):
+        first, stop = sentence_offsets[s], sentence_offsets[s + 1]
+        scores[s] = -np.inf
+        if path[first] >= 0:
+            chain = sentence(lattice, first, stop)
+            scores[s] = path_score(chain, path[first:stop], 0, stop - first + 1, buffer)
+    return scores
+
+
 @small_kernel
 def count_transition(
     score_counts: Floats,

@@ -28,12 +28,14 @@ class Labelling(NamedTuple):
     type_of_tag: Ints
     joins: Bools
     occurrences: Occurrences
+    nearby: Ints  # room for `list_nearby`
 
 
 def labelling(path: Ints, sentence_offsets: Ints, tagset: Tagset, found: Occurrences) -> Labelling:
     starts_sentence = np.zeros(len(path) + 1, bool)
     starts_sentence[sentence_offsets] = True
-    return Labelling(path, starts_sentence, tagset.type_of_tag, tagset.joins, found)
+    nearby = np.empty(2 * MAX_OCCURRENCES_APART, np.int64)
+    return Labelling(path, starts_sentence, tagset.type_of_tag, tagset.joins, found, nearby)
 
 
 def estimate_prior(gold: Labelling, types: int) -> Floats:
@@ -68,6 +70,18 @@ def entity_at(state: Labelling, t: int) -> tuple[int, int, int]:
 
 
 @small_kernel
+def list_nearby(state: Labelling, token: int) -> int:
+    """List the nearest other occurrences of a token's word, and count them."""
+    (_, previous, following), count = state.occurrences, 0
+    for links in (previous, following):
+        other, stop = links[token], count + MAX_OCCURRENCES_APART
+        while other >= 0 and count < stop:
+            state.nearby[count] = other
+            other, count = links[other], count + 1
+    return count
+
+
+@small_kernel
 def _same_words(word: Ints, a: int, b: int, length: int) -> bool:
     while length and word[a + length - 1] == word[b + length - 1]:
         length -= 1
@@ -81,28 +95,24 @@ def _pairs(state: Labelling, t: int, near: tuple[int, int], table: Floats, tally
     A partner that overlaps the tokens `near` counts half, since it will be asked as well.
     """
     first, stop, own = entity_at(state, t)
-    (word, previous, following), total = state.occurrences, 0.0
+    word, total = state.occurrences.word, 0.0
     for token in range(first, stop if own >= 0 else first):
-        for links in (previous, following):
-            other = token
-            for _ in range(MAX_OCCURRENCES_APART):
-                other = links[other]
-                if other < 0:
-                    break
-                a, b, theirs = entity_at(state, other)
-                cell, length = (EQUAL, own, theirs), 0
-                if theirs < 0 or a == first:
-                    pass
-                elif token == first and other + stop - first <= b:
-                    cell = (INSIDE if b - a > stop - first else EQUAL, own, theirs)
-                    length = stop - first
-                elif other == a and token + b - a <= stop:
-                    cell, length = (INSIDE, theirs, own), b - a
-                if length and _same_words(word, token, other, length):
-                    if tally:
-                        table[cell] += 1
-                    else:
-                        total += table[cell] * length * (0.5 if a < near[1] and b > near[0] else 1)
+        for n in range(list_nearby(state, token)):
+            other = state.nearby[n]
+            a, b, theirs = entity_at(state, other)
+            cell, length = (EQUAL, own, theirs), 0
+            if theirs < 0 or a == first:
+                pass
+            elif token == first and other + stop - first <= b:
+                cell = (INSIDE if b - a > stop - first else EQUAL, own, theirs)
+                length = stop - first
+            elif other == a and token + b - a <= stop:
+                cell, length = (INSIDE, theirs, own), b - a
+            if length and _same_words(word, token, other, length):
+                if tally:
+                    table[cell] += 1
+                else:
+                    total += table[cell] * length * (0.5 if a < near[1] and b > near[0] else 1)
     return total
 
 

@@ -78,8 +78,8 @@ def _readings(corpus: Corpus) -> dict[int, list[dict[str, Any]]]:
     if corpus.alternatives is None or corpus.alternatives.is_empty():
         return readings
     starts, ends, texts = (
-        corpus.tokens["start"],
-        corpus.tokens["end"],
+        corpus.tokens["start"].to_list(),
+        corpus.tokens["end"].to_list(),
         corpus.documents["text"].to_list(),
     )
     for row in corpus.locate(corpus.alternatives).to_dicts():

@@ -69,7 +69,14 @@ class Rules:
     """Phrases match whole tokens, in their own case. `types` are the model's, and then any new."""
 
     def __init__(self, phrases: Phrases, types: Sequence[str]) -> None:
-        self.types = (*types, *sorted(set(phrases.values()) - {NEVER, *types}))
+        labels = {NEVER, *types}
+        if (
+            phrases
+            and set(phrases) <= set(map(phrase_key, labels))
+            and labels.isdisjoint(phrases.values())
+        ):
+            raise TawnyError("these rules seem to have the label first; put the phrase first")
+        self.types = (*types, *sorted(set(phrases.values()) - labels))
         numbers = {label: n for n, label in enumerate(self.types)} | {NEVER: NO_ENTITY}
         self._types = {key: numbers[label] for key, label in phrases.items()}
         self._starts = set(phrases)  # each phrase, and each start of one

@@ -41,6 +41,9 @@ def _align(gold: Corpus, predicted: Corpus, sources: tuple[Path, Path]) -> Compa
     edges = [np.append(0, side.str.len_chars().to_numpy().cumsum(dtype=np.int64)) for side in words]
     if texts[0] != texts[1]:
         raise _differing(sides, edges, len(commonprefix(texts)), sources)  # noqa: RUF071
+    if np.array_equal(edges[0], edges[1]) and np.diff(edges[0]).all():
+        tokens = gold.tokens.with_columns(text=words[0])
+        return Comparison(tokens, gold.sentence_offsets, gold.flat_spans, predicted.flat_spans)
     odd = np.setxor1d(edges[0], edges[1])
     if len(odd) and not any(side.tokens["extra"].has_nulls() for side in sides):
         raise _differing(sides, edges, odd[0] - 1, sources)

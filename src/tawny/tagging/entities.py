@@ -1,0 +1,102 @@
+"""From texts or tokens to entities, with no data frame between."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from tawny.corpus.missing import is_missing
+from tawny.corpus.segmentation import segment
+from tawny.corpus.tokens import Tokens
+from tawny.io.errors import TawnyError
+from tawny.model.model import Model
+
+CHARACTERS_PER_BATCH = 500_000
+
+
+@dataclass(frozen=True)
+class Entity:
+    """One entity in a document.
+
+    Attributes:
+        text: The input from `start` to `end`.
+        label: Its type, one of `Tagger.labels`.
+        start: Its first character, or with `tag_tokens` its first token.
+        end: The character or token after its last.
+        confidence: The probability of exactly this span and type.
+    """
+
+    text: str
+    label: str
+    start: int
+    end: int
+    confidence: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its JSON object, as `tawny tag` writes it."""
+        place = {"start": self.start, "end": self.end, "label": self.label}
+        return place | {"text": self.text, "confidence": round(self.confidence, 4)}
+
+
+def tag_sentences(model: Model, sentences: Sequence[Sequence[str]]) -> list[list[Entity]]:
+    words = [word for sentence in sentences for word in sentence]
+    if not all(isinstance(word, str) and word for word in words):
+        raise TawnyError("every token must be a string that is not empty")
+    bases = list(accumulate(map(len, sentences), initial=0))
+    offsets, whole = np.array(sorted(set(bases))), np.array([0, len(words)])
+    tokens = Tokens.of(words, offsets, whole, model.params.features.window)
+    entities: list[list[Entity]] = [[] for _ in sentences]
+    number = 0
+    for first, stop, label, confidence in _spans(model, tokens):
+        while first >= bases[number + 1]:
+            number += 1
+        start, end = first - bases[number], stop - bases[number]
+        entities[number].append(Entity(" ".join(words[first:stop]), label, start, end, confidence))
+    return entities
+
+
+def _spans(model: Model, tokens: Tokens) -> Iterator[tuple[int, int, str, float]]:
+    """Each entity's first token, stop, label and confidence."""
+    for at, (spans, sure, _) in model.predict(tokens, model.params.decode, threads=0):
+        assert sure is not None
+        for (first, stop, label), confidence in zip(spans.tolist(), sure.tolist(), strict=True):
+            yield at + first, at + stop, model.types[label], confidence
+
+
+def tag_texts(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
+    params = model.params
+    split = segment(texts, params.text)
+    entities: list[list[Entity]] = [[] for _ in texts]
+    number = 0
+    for first, stop, label, confidence in _spans(model, split.tokens(params.features.window)):
+        start, end = split.starts.item(first), split.ends.item(stop - 1)
+        while start >= split.bases[number + 1]:
+            number += 1
+        start, end = start - split.bases[number], end - split.bases[number]
+        entities[number].append(Entity(texts[number][start:end], label, start, end, confidence))
+    return entities
+
+
+def batches_of(texts: Iterable[str | None]) -> Iterator[list[str]]:
+    if isinstance(texts, str):
+        raise TypeError("this takes many texts, and was given one")
+    if hasattr(texts, "columns"):
+        raise TypeError('this takes a data frame\'s column, as in table["text"]')
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append("" if is_missing(text) else checked(text))
+        size += len(batch[-1]) + 1
+        if size >= CHARACTERS_PER_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"a document is a str, not a {type(text).__name__}")
+    return text
