@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import permutations, product
+from random import Random
 
 import numpy as np
 import pytest
@@ -9,9 +10,9 @@ from tawny.corpus.schemes import Tagset
 from tawny.corpus.span_tags import encode_spans, read_spans
 from tawny.corpus.tokens import Tokens
 from tawny.decoding.decode import Chain, best_paths
-from tawny.decoding.gibbs import Scratch, Target, gibbs
+from tawny.decoding.gibbs import PAIR, Scratch, Target, _Move, _redraw, gibbs
 from tawny.decoding.occurrences import occurrences
-from tawny.decoding.prior import EQUAL, INSIDE, estimate_prior, labelling
+from tawny.decoding.prior import EQUAL, INSIDE, entity_at, estimate_prior, labelling
 from tests import samples
 from tests.reference.chains import path_scores, random_lattice
 
@@ -69,6 +70,28 @@ def test_frequencies_match_the_exact_probabilities(scheme, kind):
     ]
     assert max(errors) < 0.012
     assert sum(errors) / 2 < 0.07
+
+
+@pytest.mark.parametrize(("scheme", "order"), [("bilou", 1), ("bio", 2), ("io", 1)])
+def test_a_remembered_hazard_is_the_one_that_would_be_found_now(scheme, order):
+    tagset, offsets, random = Tagset(scheme, ("A", "B")), np.array([0, 14, 30]), Random(order)
+    words = Tokens.of(random.choices("abcdef", k=30), offsets, offsets[[0, 2]], window=99)
+    lattice = random_lattice(tagset, 30, seed=order, scale=3, order=order)
+    lattice.scores[:, 0, [tag.startswith("I-") for tag in tagset.tags].index(True)] += 2
+    state = labelling(np.zeros(30, np.int64), offsets, tagset, occurrences(words))
+    block = 1 if tagset.allowed.all() else 2
+    target = Target(lattice, PRIOR, tagset.allowed, len(tagset.prefixes), block)
+    scratch, checked = Scratch.of(lattice, offsets), 0
+    for seed in range(150):
+        gibbs(target, state, scratch, offsets, np.ones(30, bool), np.ones(1), seed)
+        for first, kind in np.argwhere(np.isfinite(scratch.hazards[:, :2])).tolist():
+            start, end = offsets[offsets.searchsorted(first, "right") - 1 :][:2].tolist()
+            stop = min(first + block, end) if kind == PAIR else entity_at(state, first)[1]
+            fresh, move = Scratch.of(lattice, offsets), _Move(kind, first, stop, start, end)
+            _redraw(target, state, fresh, move, 1.0, 0.0)  # A draw of 0 changes nothing.
+            assert scratch.hazards[first, kind] == pytest.approx(fresh.hazards[first, kind])
+            checked += 1
+    assert checked > 300
 
 
 def test_annealing_mostly_finds_the_optimum_and_the_arg_max_form_only_climbs():

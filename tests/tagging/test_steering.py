@@ -100,6 +100,12 @@ def test_a_file_of_rules_as_people_save_it(tmp_path):
             phrases_of(path)
 
 
+def test_rules_with_the_label_first_are_refused(model):
+    with pytest.raises(TawnyError, match="put the phrase first"):
+        Tagger.load(model, rules={"PER": "Mira Oduya", "O": "Will"})
+    assert Tagger.load(model, rules={"PER": "ORG"}).tag("PER")[0].label == "ORG"
+
+
 def test_the_recall_bias_moves_the_search_and_not_the_confidences(model):
     fewer, usual, more = (Tagger.load(model, recall=x).tag(TEXT) for x in (-20, 0, 12))
     covered = [sum(len(x.text) for x in entities) for entities in (fewer, usual, more)]

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tawny.decoding.forward_backward.scaled import quick_exp
 from tawny.decoding.lattice import Lattice, path_score
 from tawny.decoding.prior import (
     MAX_ENTITY_TOKENS,
@@ -31,7 +32,8 @@ from tawny.runtime.jit import leaf_kernel, small_kernel
 PAIR, TYPE = 0, 1  # the kinds of move
 _SENTENCE = 2
 COLDEST = 1e-7  # stands for 0, the arg-max
-_REACH = 3  # of a tag into the scores of the moves around it
+_TAG_BITS = 16
+_FAINTEST = -600.0  # A log weight below this is taken as this.
 
 
 class Target(NamedTuple):
@@ -48,7 +50,8 @@ class Scratch(NamedTuple):
     hazards: Floats
     sentence_starts: Ints  # [T]
     buffer: Floats  # [tags + 1]
-    # One move's candidates, of which the first changes nothing: i * tags + j, or a type.
+    endings: Ints  # [tags]: those that may end a pair
+    # One move's candidates, of which the first changes nothing: two tags, packed, or a type.
     candidates: Ints
     scores: Floats
     has_prior: Bools
@@ -56,10 +59,12 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, lattice: Lattice, sentence_offsets: Ints) -> "Scratch":
-        hazards, size = np.full((len(lattice.scores), 3), np.inf), lattice.tags**2 + 1
+        hazards, size = np.full((len(lattice.scores), 3), np.inf), lattice.tags**2 + 2
         starts = sentence_offsets[groups_at(sentence_offsets)]
         lists = (np.empty(size, kind) for kind in (np.int64, float, bool, float))
-        return cls(hazards, starts, np.empty(lattice.tags + 1), *lists)
+        return cls(
+            hazards, starts, np.empty(lattice.tags + 1), np.empty(lattice.tags, np.int64), *lists
+        )
 
 
 class _Move(NamedTuple):
@@ -101,7 +106,7 @@ def gibbs(
             first = start
             for stop in range(start + 1, end + 1):
                 if not joined(state, stop):
-                    if state.type_of_tag[state.path[first]] >= 0:
+                    if _is_in_entity(state, first):
                         move = _Move(TYPE, first, stop, start, end)
                         wait = _try(target, state, scratch, move, temperature, wait)
                     first = stop
@@ -132,7 +137,7 @@ def _redraw(
     drawn: float,
 ) -> None:
     """`drawn` is a place among the candidates' weights, laid end to end, or -1 for none yet."""
-    _, _, _, candidates, scores, has_prior, weights = scratch
+    _, _, _, _, candidates, scores, has_prior, weights = scratch
     count = _list_candidates(target, state, scratch, move)
     total = _weigh(scratch, count, temperature)
     # A colder sweep can only lower the odds if no other candidate is ahead.
@@ -154,7 +159,11 @@ def _redraw(
             total = _weigh(scratch, count, temperature)
         drawn = -1.0
     if n:
-        _forget(state, scratch, move)
+        first, stop, changed = move.first, move.stop, candidates[n] ^ candidates[0]
+        if move.kind == PAIR:
+            first += changed >> _TAG_BITS == 0
+            stop -= changed & 2**_TAG_BITS - 1 == 0
+        _forget(state, scratch, first, stop, _order(target))
 
 
 @leaf_kernel
@@ -163,17 +172,21 @@ def _list_candidates(target: Target, state: Labelling, scratch: Scratch, move: _
     (kind, first, stop, start, end), path, allowed = move, state.path, target.allowed
     candidates, edge, count = scratch.candidates, target.lattice.tags, 1
     if kind == PAIR:
-        candidates[0] = path[first] * edge + path[stop - 1]
+        candidates[0] = path[first] << _TAG_BITS | path[stop - 1]
         before, after = (
             path[first - 1] if first > start else edge,
             path[stop] if stop < end else edge,
         )
+        endings = 0
+        for j in range(edge):
+            scratch.endings[endings] = j
+            endings += allowed[j, after]
         for i in range(edge):
-            for j in range(edge if allowed[before, i] else 0):
+            for k in range(endings if allowed[before, i] else 0):
+                j = scratch.endings[k]
                 fits = allowed[i, j] if stop - first > 1 else i == j
-                if fits and allowed[j, after] and i * edge + j != candidates[0]:
-                    candidates[count] = i * edge + j
-                    count += 1
+                candidates[count] = pair = i << _TAG_BITS | j
+                count += fits & (pair != candidates[0])
     else:
         candidates[0] = state.type_of_tag[path[first]]
         for label in range(target.prior.shape[1]):
@@ -185,12 +198,18 @@ def _list_candidates(target: Target, state: Labelling, scratch: Scratch, move: _
 
     scores, transitions, tags, normalised = target.lattice
     chain, own = Lattice(scores[start:end], transitions, tags, normalised), path[start:end]
+    last_step = stop + _order(target) - start
     for n in range(count - 1, -1, -1):
         _put(target, state, move, candidates[n])
-        scratch.scores[n] = path_score(chain, own, first - start, stop + 2 - start, scratch.buffer)
+        scratch.scores[n] = path_score(chain, own, first - start, last_step, scratch.buffer)
         scratch.has_prior[n] = n == 0
     scratch.scores[0] += log_prior_near(state, target.prior, first, stop)
     return count
+
+
+@small_kernel
+def _order(target: Target) -> int:
+    return 2 if len(target.lattice.transitions) > 1 else 1
 
 
 @leaf_kernel
@@ -200,7 +219,9 @@ def _weigh(scratch: Scratch, count: int, temperature: float) -> float:
     for n in range(count):
         top = max(top, scratch.scores[n])
     for n in range(count):
-        scratch.weights[n] = exp((scratch.scores[n] - top) / temperature)
+        power = (scratch.scores[n] - top) / temperature
+        scratch.weights[n] = quick_exp(power if power > _FAINTEST else _FAINTEST)
+    for n in range(count):
         total += scratch.weights[n]
     return total
 
@@ -209,7 +230,7 @@ def _weigh(scratch: Scratch, count: int, temperature: float) -> float:
 def _put(target: Target, state: Labelling, move: _Move, candidate: int) -> None:
     path = state.path
     if move.kind == PAIR:
-        path[move.first], path[move.stop - 1] = divmod(candidate, target.lattice.tags)
+        path[move.first], path[move.stop - 1] = candidate >> _TAG_BITS, candidate & 2**_TAG_BITS - 1
         return
     shift = (candidate - state.type_of_tag[path[move.first]]) * target.tags_per_type
     for t in range(move.first, move.stop):
@@ -217,21 +238,32 @@ def _put(target: Target, state: Labelling, move: _Move, candidate: int) -> None:
 
 
 @leaf_kernel
-def _forget(state: Labelling, scratch: Scratch, move: _Move) -> None:
-    """The odds of the moves near a change, and near the entities that share a word with it."""
-    first = entity_at(state, max(move.first - 1, 0))[0]
-    stop = entity_at(state, min(move.stop, len(state.path) - 1))[1]
-    _forget_around(scratch, first, stop)
+def _forget(state: Labelling, scratch: Scratch, first: int, stop: int, order: int) -> None:
+    """The odds of the moves near changed tags, and near the entities that share a word with those
+    or with the entities beside them."""
+    _forget_around(state, scratch, first, stop, order)
+    if first and _is_in_entity(state, first - 1):
+        first = entity_at(state, first - 1)[0]
+    if stop < len(state.path) and _is_in_entity(state, stop):
+        stop = entity_at(state, stop)[1]
+    _forget_around(state, scratch, first, stop, 1)
     for token in range(first, stop):
         for n in range(list_nearby(state, token)):
-            if state.type_of_tag[state.path[state.nearby[n]]] >= 0:
+            if _is_in_entity(state, state.nearby[n]):
                 a, b, _ = entity_at(state, state.nearby[n])
-                _forget_around(scratch, a, b)
+                _forget_around(state, scratch, a, b, 1)
 
 
 @small_kernel
-def _forget_around(scratch: Scratch, first: int, stop: int) -> None:
-    hazards = scratch.hazards
-    for t in range(max(first - _REACH, 0), min(stop + _REACH, len(hazards))):
+def _is_in_entity(state: Labelling, t: int) -> bool:
+    return state.type_of_tag[state.path[t]] >= 0
+
+
+@small_kernel
+def _forget_around(state: Labelling, scratch: Scratch, first: int, stop: int, reach: int) -> None:
+    """The moves that come within `reach` of these tokens."""
+    hazards, nearest = scratch.hazards, max(first - reach, 0)
+    earliest = min(entity_at(state, nearest)[0], max(nearest - 1, 0))
+    for t in range(earliest, min(stop + reach, len(hazards))):
         hazards[t, PAIR] = hazards[t, TYPE] = np.inf
         hazards[scratch.sentence_starts[t], _SENTENCE] = np.inf

@@ -98,24 +98,26 @@ def choice_scores(lattice: Lattice, t: int, g: int, i: int, out: Floats) -> None
 
 @small_kernel
 def _raw_score(lattice: Lattice, t: int, g: int, i: int, j: int) -> float:
-    scores, score = lattice.scores, lattice.transitions[g, i, j]
+    scores, tag = lattice.scores, np.uint64(j)
+    score = lattice.transitions[np.uint64(g), np.uint64(i), tag]
     if t < len(scores):
-        score += scores[t, 0, j]
+        score += scores[np.uint64(t), 0, tag]
         score += scores[t, 1 + i, j] if scores.shape[1] > 1 else 0.0
     return score
 
 
-@leaf_kernel
+@small_kernel
 def path_score(lattice: Lattice, path: Ints, first: int, stop: int, buffer: Floats) -> float:
     """The score of one sentence's path, over the steps from `first` to `stop`."""
     edge, total = lattice.tags, 0.0
+    g = older(lattice, path[first - 2] if first >= 2 else edge)
+    i = path[first - 1] if first >= 1 else edge
     for t in range(first, min(stop, len(path) + 1)):
-        g = older(lattice, path[t - 2] if t >= 2 else edge)
-        i = path[t - 1] if t >= 1 else edge
         j = path[t] if t < len(path) else edge
         if lattice.normalised:
             next_scores(lattice, t, g, i, buffer)
         total += buffer[j] if lattice.normalised else _raw_score(lattice, t, g, i, j)
+        g, i = older(lattice, i), j
     return total
 
 
