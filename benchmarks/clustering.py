@@ -35,3 +35,15 @@ def clustering(bench):
     gain = costs[1000, 1].seconds / costs[1000, 2].seconds
     tree = "the same" if one == two else "ANOTHER"
     print(f"\nTwo threads are {gain:.2f} times faster, with {tree} tree.")
+
+
+def all_text(bench):
+    heading("All the unlabeled text, as one corpus", "Times the first")
+    paths = bench.folder / "all.paths"
+    command = TAWNY, "cluster", bench.data / "unlabeled", "-o", paths
+    measure(TAWNY, "cluster", bench.dev, "--clusters", 10)  # to compile
+    first = None
+    for clusters in (1000, 4000):
+        cost = measure(*command, "--clusters", clusters)
+        first, words = first or cost, paths.read_bytes().count(b"\n")
+        row(f"{clusters:,} clusters", cost, f"{words:,} words", cost.seconds / first.seconds)

@@ -28,8 +28,9 @@ def training(bench):
 
     model = bench.folder / "timed.tawny"
     train = [TAWNY, "train", bench.train, "--preset", "local", "-o", model]
-    (own,) = typical(train)
+    own, few = typical(train, [TAWNY, "train", bench.few, "-o", bench.folder / "few.tawny"])
     row("tawny", own, dev_f1(model), peer.seconds / own.seconds)
+    row("tawny, defaults, a few sentences", few, f"{few.seconds / own.seconds:.1f} times as long")
     train += ["--set", "train.optimiser=lbfgs", "--set", "train.tolerance=0", "--set"]
     measure(*train, "train.iterations=1")
     few, many = (measure(*train, f"train.iterations={n}") for n in (FEW_ROUNDS, LBFGS_ROUNDS))
@@ -78,3 +79,6 @@ def pipeline(bench):
     params.write_text(params.read_text().replace("  rate: ", "  rate: 1.1 # ", 1))
     again = measure(DVC, "repro", folder=project, NUMBA_CACHE_DIR=bench.folder / "kernels")
     row("Again, with another `train.rate`", again, dev_f1(), again.seconds / peer.seconds)
+    measure(TAWNY, "init", demo := bench.folder / "demo")
+    cold = measure(DVC, "repro", folder=demo, NUMBA_CACHE_DIR=bench.folder / "demo-kernels")
+    row("The demo, with compiling", cold, ratio=cold.seconds / peer.seconds)

@@ -5,7 +5,7 @@ import compileall
 import tempfile
 from pathlib import Path
 
-from clustering import clustering
+from clustering import all_text, clustering
 from doors import gibbs, raw_text, small_files
 from models import pipeline, tagging, training
 from processes import HERE
@@ -34,6 +34,7 @@ PARTS = {
         sentences,
         waiting,
         scale,
+        all_text,
     )
 }
 
@@ -47,6 +48,7 @@ def existing(name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=existing, help="a data folder with CoNLL-2003's eng.* files")
+    parser.add_argument("--few", type=existing, help="about a hundred labelled sentences")
     parser.add_argument("--text", type=existing, help="tokenised text to cluster")
     parser.add_argument("--wcluster", type=existing, help="the wcluster program")
     parser.add_argument(
@@ -58,6 +60,8 @@ def main():
     parts = arguments.pop("only")
     if "clustering" in parts and not (arguments["text"] and arguments["wcluster"]):
         parser.error("clustering needs --text and --wcluster; --only leaves it out")
+    if "training" in parts and not arguments["few"]:
+        parser.error("training needs --few; --only leaves it out")
     if {"sentences", "raw_text"} & set(parts) and not arguments["spacy"]:
         parser.error("sentences and raw_text need --spacy; --only leaves them out")
     compileall.compile_dir(HERE.parent / "src", quiet=1)  # As installing a wheel does.

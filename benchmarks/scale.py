@@ -1,7 +1,6 @@
 """Each kind of work at one size and at ten times it."""
 
 import shutil
-from collections import defaultdict
 
 from processes import DVC, PYTHON, TAWNY, heading, measure, row
 from xopen import xopen
@@ -10,36 +9,33 @@ TIMES = 10
 
 
 def scale(bench):
-    model, work = bench.full_model, bench.first_run[0] / "data/work"
     heading("Scale", "Times the smaller's time")
+    _costs(bench, 1)  # to compile
+    small, large = _costs(bench, 1), _costs(bench, TIMES)
+    for (name, cost), (larger, its_cost) in zip(small.items(), large.items(), strict=True):
+        row(name, cost)
+        row(larger, its_cost, ratio=its_cost.seconds / cost.seconds)
 
-    def compare(costs):
-        small = next(iter(costs.values()))
-        for name, cost in costs.items():
-            row(name, cost, ratio=cost.seconds / small.seconds)
 
-    works = defaultdict(dict)
-    for times in (1, TIMES):
-        data = bench.folder / f"data-{times}"
-        (data / "unlabeled").mkdir(parents=True)
-        words = _one_line(bench.data / "unlabeled", data / "unlabeled/text", TIMES // times)
-        columns, tokens = bench.columns(times * 200_000)
-        shutil.copy(columns, data / "train")
-        shutil.copy(bench.dev, data / "dev")
-        project = bench.project(data, f"project-{times}")
-        measure(DVC, "repro", "ingest", folder=project)
-        works["count"][f"Counting {words:,} words on one line"] = _stage("count", project)
-        shutil.copytree(work / "knowledge", project / "data/work/knowledge")
-        for stage in ("features", "stage_one", "aggregate", "stage_two"):
-            works[stage][f"`{stage}`, {tokens:,} tokens"] = _stage(stage, project)
-        trained = measure(TAWNY, "train", columns, "-o", bench.folder / "scale.tawny")
-        works["train"][f"`tawny train`, {tokens:,} tokens"] = trained
-        columns, tokens = bench.columns(times * 900_000)
-        output = ["--to", "conll", "-o", bench.folder / "tagged"]
-        tagged = measure(TAWNY, "tag", model, columns, *output)
-        works["tag"][f"Tagging {tokens:,} tokens, full"] = tagged
-    for costs in works.values():
-        compare(costs)
+def _costs(bench, times):
+    data, output = bench.folder / "data", ("-o", bench.folder / "output")
+    for folder in (data, bench.folder / "scaled"):
+        shutil.rmtree(folder, ignore_errors=True)
+    (text := data / "unlabeled/text").parent.mkdir(parents=True)
+    words = _one_line(bench.data / "unlabeled", text, TIMES // times)
+    columns, tokens = bench.columns(times * 200_000)
+    shutil.copy(columns, data / "train")
+    shutil.copy(bench.dev, data / "dev")
+    project = bench.project(data, "scaled")
+    measure(DVC, "repro", "ingest", folder=project)
+    costs = {f"`{x}`, {words:,} words": _stage(x, project) for x in ("count", "cluster", "classes")}
+    shutil.copytree(bench.first_run[0] / "data/work/knowledge", project / "data/work/knowledge")
+    for stage in ("features", "stage_one", "aggregate", "stage_two"):
+        costs[f"`{stage}`, {tokens:,} tokens"] = _stage(stage, project)
+    costs[f"`tawny train`, {tokens:,} tokens"] = measure(TAWNY, "train", columns, *output)
+    columns, tokens = bench.columns(times * 900_000)
+    tag = TAWNY, "tag", bench.full_model, columns, "--to", "conll", *output
+    return costs | {f"`tawny tag`, {tokens:,} tokens": measure(*tag)}
 
 
 def _stage(name, project):

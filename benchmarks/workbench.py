@@ -19,6 +19,7 @@ TOKENS_PER_WORD = 1.16
 class Workbench:
     folder: Path  # temporary
     data: Path
+    few: Path | None
     text: Path | None
     wcluster: Path | None
     peer_clusters: int

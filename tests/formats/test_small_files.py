@@ -1,5 +1,7 @@
 """Files that are read together give what they give one by one."""
 
+import json
+
 import pytest
 
 from tawny import TawnyError
@@ -7,6 +9,7 @@ from tawny.config.params import Params
 from tawny.formats.conll import small_files
 from tawny.formats.conll.columns import write_columns
 from tawny.formats.reading import read_labelled
+from tawny.formats.records import token_files
 from tests.samples import corpus
 
 
@@ -30,6 +33,20 @@ def test_the_corpus_its_notes_and_its_tags_are_the_same(many, model, tawny, monk
     for table in ("documents", "tokens", "spans"):
         assert getattr(together, table).equals(getattr(apart, table))
     assert tawny("tag", model, many) == tagged
+
+
+def test_files_of_token_records_give_the_same_too(tmp_path, monkeypatch):
+    rows = [["O", "B-PER"], ["B-LOC", "I-LOC"], ["PER", "O"], [], ["B-A", "I-B"], ["O", "B-A"]]
+    for n, tags in enumerate(rows):
+        line = json.dumps({"tokens": ["a", "b"][: len(tags)], "tags": tags}) + "\n"
+        (tmp_path / f"{n}.jsonl").write_text("\n" * n + line * (1 + n % 2))
+    together = read_labelled([tmp_path], Params())
+    monkeypatch.setattr(token_files, "PLAIN_TAG", "(?!)")
+    apart = read_labelled([tmp_path], Params())
+    assert together.notes[0] == apart.notes[0]
+    assert [note[1:3] for note in together.notes[1:]] == [(str(tmp_path / "4.jsonl"), 5)]
+    for table in ("documents", "tokens", "spans"):
+        assert getattr(together, table).equals(getattr(apart, table))
 
 
 def test_an_error_names_its_own_file_and_line(many):

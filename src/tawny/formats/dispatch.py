@@ -19,6 +19,7 @@ from tawny.formats.muc import read_muc
 from tawny.formats.records.json_records import json_records
 from tawny.formats.records.labelled import read_records
 from tawny.formats.records.tables import PARQUET_START, parquet_records, table_records
+from tawny.formats.records.token_files import TokenFile, read_token_files
 from tawny.formats.texts import Texts
 from tawny.formats.unsupported import unsupported
 from tawny.io.errors import TawnyError
@@ -29,7 +30,7 @@ MAX_ZIP_BYTES = 2**32
 # What lies beside labelled files, and is none of them.
 ABOUT_FILES = re.compile(r"(?i)(?:readme|licen[cs]e|copying)(?:\.(?:txt|md|rst))?|.*\.conf")
 
-Part = Texts | SmallFile | Corpus
+Part = Texts | SmallFile | TokenFile | Corpus
 
 
 def read_file(data: bytes, source: str, params: Params) -> Iterator[Part]:
@@ -47,7 +48,7 @@ def read_file(data: bytes, source: str, params: Params) -> Iterator[Part]:
         yield small or read_text_as(labelled_format(text, name, params.read), text, name, params)
 
 
-def read_text_as(form: Format, text: str, source: str, params: Params) -> Texts | Corpus:
+def read_text_as(form: Format, text: str, source: str, params: Params) -> Part:
     if form == "muc":
         return read_muc(text, source)
     if form == "jsonl":
@@ -69,6 +70,8 @@ def as_corpus(read: Part, params: Params) -> Corpus:
         return read
     if isinstance(read, SmallFile):
         return read_small_files([read], params, tagged=True)
+    if isinstance(read, TokenFile):
+        return read_token_files([read], params)
     corpus = from_texts(read.documents, params.text)
     return replace(corpus, notes=tuple(read.notes), unread=read.unread)
 

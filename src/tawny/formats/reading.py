@@ -17,6 +17,7 @@ from tawny.formats.conll.small_files import SmallFile, read_small_files
 from tawny.formats.dispatch import ABOUT_FILES, Part, as_corpus, read_file
 from tawny.formats.in_memory import InMemory, Source, named
 from tawny.formats.records.labelled import read_records
+from tawny.formats.records.token_files import TokenFile, read_token_files
 from tawny.formats.texts import Texts, merged
 from tawny.io.console import log
 from tawny.io.errors import TawnyError, excerpt
@@ -34,6 +35,8 @@ def read_labelled(paths: Source, params: Params) -> Corpus:
         parts: list[Any] = list(run)
         if kind is SmallFile:
             parts = [read_small_files(parts, params, tagged=True)]
+        if kind is TokenFile:
+            parts = [read_token_files(parts, params)]
         corpora += [as_corpus(x, params) for x in ([merged(parts)] if kind is Texts else parts)]
     whole = concatenate(corpora)
     labels = set(whole.spans["label"].unique())

@@ -1,4 +1,4 @@
-"""Many small column files, read as one, since a table costs more than a small file's rows do."""
+"""Many small column files, read as one."""
 
 import re
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ import numpy as np
 import polars as pl
 
 from tawny.config.params import Params
-from tawny.corpus.plain_forms import well_formed
 from tawny.corpus.tables import Corpus, concatenate
 from tawny.formats.conll.columns import read_rows
 from tawny.formats.conll.rows import plain_rows
+from tawny.formats.pooling import PLAIN_TAG, traced
 from tawny.io.errors import TawnyError
 
 MOST_CHARACTERS = 100_000
@@ -45,7 +45,7 @@ class SmallFile(NamedTuple):
 
 @cache
 def _plain(separator: str, count: int) -> re.Pattern[str]:
-    row = rf"(?:\S++{separator}){{{count}}}(?:O|[BIELSU]-\w++)" if count else "(?!)"
+    row = rf"(?:\S++{separator}){{{count}}}(?:{PLAIN_TAG})" if count else "(?!)"
     return re.compile(rf"(?:(?:{row}|-DOCSTART-[^\r\n]*+)?\n)*+")
 
 
@@ -67,20 +67,10 @@ def _read_together(files: Sequence[SmallFile], params: Params, tagged: bool) -> 
     corpus = read_rows(plain_rows("".join(_MARK + x.text for x in files)), "", params, tagged)
     marks = np.cumsum([1, *(x.text.count("\n") + 1 for x in files)])  # their lines
 
-    lines = corpus.tokens["line"].to_numpy()
-    file_of_token = marks.searchsorted(lines) - 1
     firsts = corpus.tokens["document"].to_numpy().searchsorted(np.arange(len(corpus.documents)))
-    owners = file_of_token[firsts]
+    owners = marks.searchsorted(corpus.tokens["line"].to_numpy()[firsts]) - 1
+    corpus = traced(corpus, [file.source for file in files], marks, owners)
     numbers = np.arange(len(owners)) - owners.searchsorted(owners)
-    sources = [well_formed(files[n].source) for n in owners]
-    ids = [f"{Path(source).name}#{n}" for source, n in zip(sources, numbers, strict=True)]
-    noted = marks.searchsorted([note.line for note in corpus.notes]) - 1
-    return replace(
-        corpus,
-        documents=corpus.documents.with_columns(id=pl.Series(ids), source=pl.Series(sources)),
-        tokens=corpus.tokens.with_columns(line=lines - marks[file_of_token]),
-        notes=tuple(
-            note._replace(source=files[n].source, line=int(note.line - marks[n]))
-            for note, n in zip(corpus.notes, noted, strict=True)
-        ),
-    )
+    names = zip(corpus.documents["source"], numbers, strict=True)
+    ids = pl.Series([f"{Path(source).name}#{n}" for source, n in names], dtype=pl.String)
+    return replace(corpus, documents=corpus.documents.with_columns(id=ids))

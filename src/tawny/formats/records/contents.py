@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from tawny.config.params import Params
@@ -153,8 +154,11 @@ def token_corpus(
         for sentence in record.sentences
         if sentence
     ]
-    schema = pl.Schema({"document": pl.Int64(), "line": pl.Int64(), "text": pl.List(pl.String())})
-    tokens = pl.DataFrame(rows, schema, orient="row").with_row_index("sentence").explode("text")
+    schema = pl.Schema({"document": pl.Int64(), "line": pl.Int64()})
+    sentences = pl.DataFrame([row[:2] for row in rows], schema, orient="row")
+    owners = np.arange(len(rows)).repeat([len(row[2]) for row in rows])
+    texts = pl.Series([token for row in rows for token in row[2]], dtype=pl.String)
+    tokens = sentences.with_row_index("sentence")[owners].with_columns(text=texts)
     spans, notes = SPANS.to_frame(), list[Note]()
     if tagged:
         tags = pl.Series([tag for record in records for tag in record.tags], dtype=pl.String)

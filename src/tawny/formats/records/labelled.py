@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tawny.config.params import Params
 from tawny.corpus.building import Document
 from tawny.corpus.given import FORMER
-from tawny.corpus.tables import Corpus, Note
+from tawny.corpus.tables import Note
 from tawny.formats.offsets import CHARACTERS, place_spans
 from tawny.formats.records import contents, spans
 from tawny.formats.records.contents import TokenRecord
@@ -24,6 +23,7 @@ from tawny.formats.records.dialects import (
     dialect_of,
 )
 from tawny.formats.records.record import BadRecordError, Record
+from tawny.formats.records.token_files import TokenFile
 from tawny.formats.texts import Identity, Texts
 from tawny.io.errors import TawnyError, excerpt
 
@@ -31,7 +31,9 @@ SKIPPED, PASSED_OVER, OFFSETS = "skipped document", "labels passed over", "offse
 REJECTED = "rejected or unlabelled span"
 
 
-def read_records(records: Iterable[Record], source: Path | str, params: Params) -> Texts | Corpus:
+def read_records(
+    records: Iterable[Record], source: Path | str, params: Params
+) -> Texts | TokenFile:
     return _Reader(str(source), params).read(contents.flattened(records))
 
 
@@ -40,7 +42,7 @@ class _Reader:
         self.source, self.params = source, params
         self.notes: list[Note] = []
 
-    def read(self, records: Iterable[Record]) -> Texts | Corpus:
+    def read(self, records: Iterable[Record]) -> Texts | TokenFile:
         kept, texts, sentences = [], [], []
         for record in records:
             with self._at(record.line):
@@ -60,7 +62,7 @@ class _Reader:
                     raise BadRecordError("records with tokens and records with text are mixed")
         return self._with_tags(kept, sentences) if sentences else self._with_spans(kept, texts)
 
-    def _with_tags(self, records: Sequence[Record], found: Sequence[TokenRecord]) -> Corpus:
+    def _with_tags(self, records: Sequence[Record], found: Sequence[TokenRecord]) -> TokenFile:
         chosen = self.params.read.tag_column
         keys = self._label_keys(records, chosen, TAG_KEYS, contents.like_tags, "--tag-column")
         tagged = []
@@ -75,12 +77,7 @@ class _Reader:
                 if len(tags) != size:
                     raise BadRecordError(f"{size} tokens but {len(tags)} tags")
             tagged.append(record._replace(tags=tags))
-        corpus = contents.token_corpus(tagged, self.source, self.params, tagged=True)
-        return replace(
-            corpus,
-            notes=(*self.notes, *corpus.notes),
-            unread=self._unread(records, keys or TAG_KEYS),
-        )
+        return TokenFile(tagged, self.source, self.notes, self._unread(records, keys or TAG_KEYS))
 
     def _with_spans(self, records: Sequence[Record], documents: Sequence[Document]) -> Texts:
         records = [record._replace(value=self._without_stale(record)) for record in records]

@@ -1,0 +1,31 @@
+"""Small files are read as one, since a table costs more than a small file's rows do."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from tawny.corpus.plain_forms import well_formed
+from tawny.corpus.tables import Corpus
+from tawny.runtime.arrays import Ints
+
+PLAIN_TAG = r"O|[BIELSU]-\w++"  # It is read alike, whatever other tags stand beside it.
+
+
+def traced(corpus: Corpus, sources: Sequence[str], bases: Ints, owners: Ints) -> Corpus:
+    """With each file's own name and lines.
+
+    Line n of file f was read as bases[f] + n, and `owners` has each document's file.
+    """
+    lines = corpus.tokens["line"].to_numpy()
+    names = pl.Series(list(map(well_formed, sources)), dtype=pl.String)
+    noted = bases.searchsorted([note.line for note in corpus.notes]) - 1
+    return replace(
+        corpus,
+        documents=corpus.documents.with_columns(source=names[owners]),
+        tokens=corpus.tokens.with_columns(line=lines - bases[bases.searchsorted(lines) - 1]),
+        notes=tuple(
+            note._replace(source=sources[n], line=int(note.line - bases[n]))
+            for note, n in zip(corpus.notes, noted, strict=True)
+        ),
+    )

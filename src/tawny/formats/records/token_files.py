@@ -1,0 +1,54 @@
+"""Files of records with tokens and tags, as one corpus."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from tawny.config.params import Params
+from tawny.corpus.tables import Corpus, Note, concatenate
+from tawny.formats.pooling import PLAIN_TAG, traced
+from tawny.formats.records.contents import TokenRecord, token_corpus
+from tawny.runtime.arrays import groups_at
+
+
+class TokenFile(NamedTuple):
+    records: Sequence[TokenRecord]  # at least one
+    source: str
+    notes: Sequence[Note]
+    unread: frozenset[str]  # as in Corpus
+
+
+def read_token_files(files: Sequence[TokenFile], params: Params) -> Corpus:
+    corpora = []
+    for is_plain, run in groupby(files, _has_plain_tags if len(files) > 1 else lambda _: False):
+        if is_plain:
+            corpora.append(_read_together(list(run), params))
+        else:
+            corpora += [token_corpus(x.records, x.source, params, tagged=True) for x in run]
+    whole = concatenate(corpora)
+    return replace(
+        whole,
+        notes=(*(note for file in files for note in file.notes), *whole.notes),
+        unread=frozenset(key for file in files for key in file.unread),
+    )
+
+
+def _has_plain_tags(file: TokenFile) -> bool:
+    tags = {tag for record in file.records for tag in record.tags}
+    return all(re.fullmatch(PLAIN_TAG, tag) for tag in tags)
+
+
+def _read_together(files: Sequence[TokenFile], params: Params) -> Corpus:
+    bases = np.cumsum([0, *(max(x.line for x in file.records) for file in files)])
+    records = [
+        record._replace(line=base + record.line)
+        for file, base in zip(files, bases.tolist(), strict=False)
+        for record in file.records
+    ]
+    owners = groups_at(np.cumsum([0, *(len(file.records) for file in files)]))
+    corpus = token_corpus(records, "", params, tagged=True)
+    return traced(corpus, [file.source for file in files], bases, owners)
