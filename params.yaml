@@ -63,7 +63,7 @@ model:
   scheme: bilou # io, iob1, bio, bioes, bilou, or plain for a label on each token
   order: 1 # how many previous labels a label depends on: 0, 1 or 2
   pairs: auto # an attribute's weights: tied (by type and position), all, or those seen in training
-  attributes: null # at most this many have weights; null is a million, or fewer with many types
+  attributes: null # at most this many, besides vectors; null is a million, or fewer with many types
 
 train:
   optimiser: auto # adagrad, lbfgs or gis; auto is adagrad, or the hmm's or perceptron's own way

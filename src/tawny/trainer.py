@@ -33,6 +33,7 @@ from tawny.model.knowledge_file import named_files, with_borrowed
 from tawny.model.model import Model, extractor_for
 from tawny.tagger import Tagger
 from tawny.tagging.evaluation import compare_on
+from tawny.training.copies import with_copies
 from tawny.training.summary import note_gazetteers, summarise
 from tawny.training.two_stages import train_stages
 
@@ -114,10 +115,11 @@ def train(
         _clusterings(own_text, corpora, paths_files, params), params.brown, gazetteer, lines
     )
     indexed = with_borrowed(own, borrowed).indexed()
-    del gazetteer, own
+    del gazetteer, own, own_text
     note_windows(corpus, params.features.window)
     extractor = extractor_for(indexed, params)
     note_gazetteers(corpus, extractor, params.features.window)
+    corpus = with_copies(corpus, params)
     stages = train_stages(corpus, extractor, params, text)
     params = params.model_copy(update={"text": conventions})
     tagger = Tagger(pack(Bundle(params, indexed, stages)))

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from tawny.knowledge.brown.estimates import empty_row, log_at_most, pair_bound, row_bounds
+from tawny.knowledge.brown.estimates import empty_row, pair_bound, row_bounds, upper_log
 from tawny.knowledge.brown.losses import empty_table, pair_loss, set_cell
 
 
 def test_the_rough_logarithm_is_a_little_above_the_true_one():
     points = np.concatenate([np.arange(1, 3000, 0.5), np.geomspace(3000, 2**33, 5000)])
     points = points.astype(np.float32)
-    excess = np.array([log_at_most(x) for x in points]) - np.log(points, dtype=float)
+    excess = np.array([upper_log(x) for x in points]) - np.log(points, dtype=float)
     assert 1e-5 < excess.min() < excess.max() < 0.0014
 
 

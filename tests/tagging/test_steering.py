@@ -103,7 +103,7 @@ def test_a_file_of_rules_as_people_save_it(tmp_path):
 def test_rules_with_the_label_first_are_refused(model):
     with pytest.raises(TawnyError, match="put the phrase first"):
         Tagger.load(model, rules={"PER": "Mira Oduya", "O": "Will"})
-    assert Tagger.load(model, rules={"PER": "ORG"}).tag("PER")[0].label == "ORG"
+    assert Tagger.load(model, rules={"O": "BLOOD"}).tag("O")[0].label == "BLOOD"
 
 
 def test_the_recall_bias_moves_the_search_and_not_the_confidences(model):

@@ -121,10 +121,10 @@ def test_the_tables_give_the_design_that_the_extractor_does(every_family, tmp_pa
     np.testing.assert_equal(design, stored_design)
 
 
-def test_a_vector_is_kept_once_however_many_batches_have_it():
+def test_a_vector_is_kept_once_whatever_the_batches_and_the_limit():
     columns = Columns([Column("vector", "vector", 2, 0.5)])
     batch = [Vectors(columns, np.int8([[3, -127], [0, 1]]), np.int32([1, 0, -1, 1]))]
-    _, design = encode([batch] * 3, np.arange(12, dtype=np.int32) // 2, np.ones(12, bool), 3, 99, 1)
+    _, design = encode([batch] * 3, np.arange(12, dtype=np.int32) // 2, np.ones(12, bool), 3, 1, 1)
     #            0+ 0- 1+   1-
     expected = [[0, 0, 0.5, 0], [1.5, 0, 0, 63.5], [0, 0, 0, 0], [0, 0, 0.5, 0]]
     assert dense(design, 4).tolist() == expected * 3

@@ -22,6 +22,7 @@ from tawny.runtime.jit import kernel, leaf_kernel
 
 _PADDING = " " * 8  # No rule looks further ahead, so none need check for the end.
 _MAX_ABBREVIATION = 30  # characters
+# Not the hash of `Strings`, whose collisions are easy to make and here would change the text.
 _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 

@@ -46,7 +46,7 @@ class _Leaders(NamedTuple):
     scores: Floats  # [contexts, n]
     counts: Ints  # [contexts]; all 0 between steps
     taken: Ints  # [contexts]
-    active: Ints  # the contexts that have any
+    waiting: Ints  # the contexts that have any; `active` counts them
 
 
 @kernel
@@ -90,14 +90,14 @@ def _search(
 @leaf_kernel
 def _offer(leaders: _Leaders, active: int, g: int, b: int, total: float, step: Floats) -> int:
     """Enter hypothesis b's candidates, and count the active contexts."""
-    (candidates, scores, counts, taken, contexts), n = leaders, leaders.scores.shape[1]
+    (candidates, scores, counts, taken, waiting), n = leaders, leaders.scores.shape[1]
     for j in range(len(step)):
         score, context = step[j] + total, g * len(step) + j
         k = counts[context]
         if score <= (scores[context, n - 1] if k == n else -np.inf):
             continue
         if k == 0:
-            contexts[active], taken[context] = context, 0
+            waiting[active], taken[context] = context, 0
             active += 1
         k = min(k, n - 1)
         counts[context] = k + 1

@@ -32,7 +32,7 @@ from tawny.runtime.jit import leaf_kernel, small_kernel
 PAIR, TYPE = 0, 1  # the kinds of move
 _SENTENCE = 2
 COLDEST = 1e-7  # stands for 0, the arg-max
-_TAG_BITS = 16
+_TAG_BITS, _LAST_TAG = 16, 0xFFFF
 _FAINTEST = -600.0  # A log weight below this is taken as this.
 
 
@@ -59,7 +59,7 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, lattice: Lattice, sentence_offsets: Ints) -> "Scratch":
-        hazards, size = np.full((len(lattice.scores), 3), np.inf), lattice.tags**2 + 2
+        hazards, size = np.full((len(lattice.scores), 3), np.inf), lattice.tags**2 + 1
         starts = sentence_offsets[groups_at(sentence_offsets)]
         lists = (np.empty(size, kind) for kind in (np.int64, float, bool, float))
         return cls(
@@ -160,9 +160,9 @@ def _redraw(
         drawn = -1.0
     if n:
         first, stop, changed = move.first, move.stop, candidates[n] ^ candidates[0]
-        if move.kind == PAIR:
-            first += changed >> _TAG_BITS == 0
-            stop -= changed & 2**_TAG_BITS - 1 == 0
+        if move.kind == PAIR:  # Often only one of the two has changed.
+            first += (changed >> _TAG_BITS) == 0
+            stop -= (changed & _LAST_TAG) == 0
         _forget(state, scratch, first, stop, _order(target))
 
 
@@ -230,7 +230,7 @@ def _weigh(scratch: Scratch, count: int, temperature: float) -> float:
 def _put(target: Target, state: Labelling, move: _Move, candidate: int) -> None:
     path = state.path
     if move.kind == PAIR:
-        path[move.first], path[move.stop - 1] = candidate >> _TAG_BITS, candidate & 2**_TAG_BITS - 1
+        path[move.first], path[move.stop - 1] = candidate >> _TAG_BITS, candidate & _LAST_TAG
         return
     shift = (candidate - state.type_of_tag[path[move.first]]) * target.tags_per_type
     for t in range(move.first, move.stop):
@@ -239,8 +239,8 @@ def _put(target: Target, state: Labelling, move: _Move, candidate: int) -> None:
 
 @leaf_kernel
 def _forget(state: Labelling, scratch: Scratch, first: int, stop: int, order: int) -> None:
-    """The odds of the moves near changed tags, and near the entities that share a word with those
-    or with the entities beside them."""
+    """The hazards of the moves near some changed tags, and near the entities that touch them.
+    The prior ties those to every entity that shares a word, so the moves near that go too."""
     _forget_around(state, scratch, first, stop, order)
     if first and _is_in_entity(state, first - 1):
         first = entity_at(state, first - 1)[0]

@@ -70,11 +70,8 @@ class Rules:
 
     def __init__(self, phrases: Phrases, types: Sequence[str]) -> None:
         labels = {NEVER, *types}
-        if (
-            phrases
-            and set(phrases) <= set(map(phrase_key, labels))
-            and labels.isdisjoint(phrases.values())
-        ):
+        are_types = set(phrases) - {NEVER} and set(phrases) <= set(map(phrase_key, labels))
+        if are_types and labels.isdisjoint(phrases.values()):
             raise TawnyError("these rules seem to have the label first; put the phrase first")
         self.types = (*types, *sorted(set(phrases.values()) - labels))
         numbers = {label: n for n, label in enumerate(self.types)} | {NEVER: NO_ENTITY}

@@ -1,7 +1,8 @@
 """Many strings in one buffer, which kernels can read, and their 64-bit keys.
 
 A key is a polynomial hash of a string's UTF-8 bytes, so the key of joined strings follows from
-their keys and lengths. Strings with equal keys are taken to be equal. Keys are never stored.
+their keys and lengths. Strings with equal keys are taken to be equal, so two that were crafted to
+collide would share their features. Keys are never stored.
 """
 
 from collections.abc import Iterable, Sequence

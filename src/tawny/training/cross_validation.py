@@ -15,6 +15,7 @@ from tawny.features.extractor import Extractor
 from tawny.io.console import quietly
 from tawny.model.stage import Stage
 from tawny.runtime.arrays import Bools
+from tawny.training.copies import with_copies
 from tawny.training.two_stages import train_stages
 
 FOLDS = 5
@@ -49,8 +50,8 @@ def train_folds(
 ) -> Iterator[list[Stage]]:
     """The stages of each partition's model, or none where it has no entity to learn from."""
     for learnt, _ in partitions(corpus) if corpus.is_cross_validated else ():
-        part = corpus.select(learnt)
-        with quietly():
-            own = changed(params, {"train.patience": 0})
-            stages = train_stages(part, extractor, own, unlabeled) if len(part.spans) else []
+        part, own, stages = corpus.select(learnt), changed(params, {"train.patience": 0}), []
+        if len(part.spans):
+            with quietly():
+                stages = train_stages(with_copies(part, own), extractor, own, unlabeled)
         yield stages

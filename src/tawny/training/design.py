@@ -28,7 +28,7 @@ class Design(NamedTuple):
     sentence: Ints  # [T]
     bounds: Ints  # [T + 1]: a running count of the entries that each token's lists become
     offsets: Ints  # List k has the entries from offsets[k] to offsets[k + 1].
-    # Each of these four ends with LANES cells to spare.
+    # Each of these four, if it is used, ends with LANES cells to spare.
     rows: Ints  # each entry's first weight row
     values: Floats
     # The lists of vectors are kept apart, in narrower types, since they are most of the entries.

@@ -47,8 +47,8 @@ def encode(
         for number, (source, attributes) in enumerate(pairs):
             sources.setdefault(number, []).append(source)
             found.append(attributes)
+        release_freed_memory()
     del pairs
-    release_freed_memory()
     vocabulary = _vocabulary(found, tags, most_rows)
     del found
     release_freed_memory()
@@ -67,11 +67,11 @@ def _vocabulary(found: Sequence[Found], tags: int, most_rows: int) -> Vocabulary
     )[first]
     copies = np.array([len(Reach.of(name).copies(tags)) for name in names])[columns]
     # The rows that each lower limit on an attribute's count would leave.
-    rows_from_count = np.bincount(counts, copies)[::-1].cumsum()[::-1]
+    rows_from_count = np.bincount(counts, copies * (counts > 0))[::-1].cumsum()[::-1]
     min_count = int(np.count_nonzero(rows_from_count > most_rows))
     if min_count:
         log.info("Attributes seen under %d times are left out (model.attributes).", min_count)
-    (kept,) = (counts >= min_count).nonzero()
+    (kept,) = ((counts >= min_count) | (counts == 0)).nonzero()
     kept = kept[np.argsort(columns[kept], kind="stable")]
     strings = Strings.concatenate([part.strings for part in found]).take(first[kept])
     sizes = np.bincount(columns[kept], minlength=len(names)).tolist()
@@ -101,9 +101,7 @@ class _Designer:
         for number, parts in enumerate(self._sources):
             if isinstance(head := parts[0], VectorSource):
                 step_values[number] = head.column.step
-                row = int(self._rows_of(np.array([head.key]))[0])
-                if row >= 0:
-                    visits.append((0, number, 0, row))
+                visits.append((0, number, 0, self._rows_of(np.array([head.key])).item()))
                 self._add_vectors(number, parts)
             else:
                 copies = head.reach.copies(self._vocabulary.tags)

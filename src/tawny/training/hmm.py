@@ -51,7 +51,7 @@ def hmm(
             log_partitions, marginals, expected_counts = all_expectations(lattice, offsets)
             likelihood += log_partitions.sum()
             emissions = known[0] + _sum_by(
-                design.rows[: len(marginals)], marginals[:, 0, :tags], symbols
+                design.rows[design.codes[:, 0]], marginals[:, 0, :tags], symbols
             )
             transition_counts = known[1] + expected_counts
         yield Round(-float(likelihood), partial(Parameters, weights, transitions))

@@ -22,6 +22,7 @@ from tawny.io.errors import TawnyError
 from tawny.model.model import SCORES_PER_BATCH
 from tawny.model.stage import Stage
 from tawny.runtime.arrays import Bools, Floats, offsets_of
+from tawny.runtime.memory import release_freed_memory
 from tawny.runtime.threads import in_order
 from tawny.scoring.comparison import renamed
 from tawny.tagging.predictions import Predictions
@@ -106,6 +107,7 @@ def train_stage(
         task = Task(job_params, dev, unlabeled, follows_dev) if job == _MAIN else of_fold
         stage, (_, curve, reason), bias = fit_stage(problem, sentences, task, report)
         advance(rounds - len(curve))
+        release_freed_memory()
         found = _predict(stage, problem.whole, (predictor == job) & predicts)
         if job != _MAIN:
             if not dev and params.train.recall_bias is None:

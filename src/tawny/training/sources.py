@@ -32,7 +32,7 @@ class Found(NamedTuple):
     """The attributes that one source's training tokens have."""
 
     keys: Ints
-    counts: Ints
+    counts: Ints  # 0 for one that is not counted, and is kept whatever the limit
     columns: list[str]
     column_codes: Ints
     strings: Strings
@@ -44,7 +44,7 @@ Source = ListSource | VectorSource
 def sources_of(batch: Sequence[Block], is_training: Bools) -> Iterator[tuple[Source, Found]]:
     for block in batch:
         if isinstance(block, Vectors):
-            yield _vector_source(block, is_training)
+            yield _vector_source(block)
             continue
         keys, reaches = block.keys(), [Reach.of(name) for name in block.columns.names]
         for reach in dict.fromkeys(reaches):
@@ -52,12 +52,12 @@ def sources_of(batch: Sequence[Block], is_training: Bools) -> Iterator[tuple[Sou
             yield _list_source(block, keys.take(chosen, axis=1), reach, chosen, is_training)
 
 
-def _vector_source(block: Vectors, is_training: Bools) -> tuple[VectorSource, Found]:
-    """Every axis counts as seen in every token, so that their rows stay one run."""
+def _vector_source(block: Vectors) -> tuple[VectorSource, Found]:
+    """Every axis is kept, so that their rows are one run."""
     (column,) = block.columns.columns
     names = axis_names(column.axes)
     keys = names.grid(np.arange(names.size, dtype=np.int32)[:, None]).keys(block.columns.keys)[:, 0]
-    counts = np.full(names.size, is_training.sum(), np.int32)
+    counts = np.zeros(names.size, np.int32)
     found = Found(keys, counts, [column.name], np.zeros(names.size, np.int16), names)
     return VectorSource(column, keys[0], *block.used()), found
 

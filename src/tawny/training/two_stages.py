@@ -10,7 +10,6 @@ from tawny.features.extractor import Extractor
 from tawny.io.console import log
 from tawny.model.stage import Stage
 from tawny.tagging.predictions import entities_of
-from tawny.training.copies import with_copies
 from tawny.training.em_text import text_for_em
 from tawny.training.one_stage import for_next_stage, train_stage
 
@@ -18,7 +17,7 @@ from tawny.training.one_stage import for_next_stage, train_stage
 def train_stages(
     corpus: Corpus, extractor: Extractor, params: Params, unlabeled: Sequence[Path]
 ) -> list[Stage]:
-    corpus = with_copies(corpus, params)
+    """The corpus is as from `with_copies`."""
     follows_dev = bool(params.train.patience) or log.isEnabledFor(DEBUG)
     tokens = corpus.as_tokens(params.features.window, extractor.input_columns)
     first = train_stage(

@@ -1,7 +1,7 @@
 """Lower bounds on merge losses in single precision, which vectorises where table look-ups do not.
 
-A bound is the estimate less a margin well above its rounding error. Bounds only choose which exact
-losses are worth computing, so they never decide a merge.
+Each overstates a merge's gains, by more than it can lose in rounding. Bounds only choose which
+exact losses are worth computing, so they never decide a merge.
 """
 
 from math import log
@@ -20,7 +20,7 @@ _ONE = 0x3F800000  # as the bits of a float32
 
 
 @small_kernel
-def log_at_most(x: np.float32) -> np.float32:
+def upper_log(x: np.float32) -> np.float32:
     """Between log x and log x + 0.0014. With x = (1 + m) 2^e, it is e log 2 and a cubic in m."""
     bits = np.float32(x).view(np.int32)
     m = np.int32(bits & 0x7FFFFF | _ONE).view(np.float32) - np.float32(1)
@@ -115,5 +115,5 @@ def _add_gains(gains: Floats, others: Ints, count: int, f_count: float) -> None:
     """
     width, alone = np.float32(count), np.float32(f_count)
     for t in range(len(gains)):
-        middle = np.float32(1) + log_at_most(np.float32(others[t]) + width / np.float32(2))
+        middle = np.float32(1) + upper_log(np.float32(others[t]) + width / np.float32(2))
         gains[t] += width * middle if others[t] else alone

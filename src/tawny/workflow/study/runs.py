@@ -21,6 +21,7 @@ from tawny.runtime.threads import in_order
 from tawny.scoring.answer_keys import split_keys
 from tawny.scoring.bootstrap import unit_counts
 from tawny.tagging.whole_corpus import models_for, predict_splits
+from tawny.training.copies import with_copies
 from tawny.training.cross_validation import train_folds
 from tawny.training.two_stages import train_stages
 
@@ -61,7 +62,7 @@ def _run(group: dict[str, Params], cached: Cached) -> dict[str, Result]:
     knowledge = _knowledge(params.brown, cached)
     params = honour_template(params, knowledge.template).model_copy(update={"threads": 1})
     extractor = extractor_for(knowledge, params)
-    stages = train_stages(corpus, extractor, params, cached.unlabeled)
+    stages = train_stages(with_copies(corpus, params), extractor, params, cached.unlabeled)
     folds = list(train_folds(corpus, extractor, params, cached.unlabeled))
     keys, scored = split_keys(corpus, params.score.synonyms), ~corpus.in_split(TRAIN)
     del keys[TRAIN]
