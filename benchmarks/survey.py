@@ -5,23 +5,15 @@ Each runs on one article, where starting up is the cost, and on a million tokens
 
 import csv
 import shutil
+from typing import get_args
 
 from processes import HERE, PYTHON, TAWNY, measure
 from rewriting import sentences_of, write_brat, write_token_records
 
+from tawny.config.choices import OutputFormat  # This loads nothing heavy.
+
 SIZES = (1000, 1_000_000)  # tokens
-WRITERS = [
-    "jsonl",
-    "conll",
-    "muc",
-    "html",
-    "csv",
-    "parquet",
-    "redacted",
-    "doccano",
-    "prodigy",
-    "label-studio",
-]
+WRITERS = get_args(OutputFormat)
 CALLS = ["tag_many", "tag", "tag_tokens", "redact", "suggest", "score", "spacy"]
 
 
