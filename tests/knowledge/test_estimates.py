@@ -24,7 +24,8 @@ def test_bounds_are_below_the_exact_losses_and_near_them(largest):
         row_bounds(table, s, row, 0, slots)
         for t in set(range(slots)) - {s}:
             exact = pair_loss(table, s, t)
-            assert 0.99 * exact < row.bounds[t] <= exact
+            # The midpoint rule overstates a count's gain by at most 1 - log 2 of the count.
+            assert exact - 0.31 * table.mass[s] < row.bounds[t] <= exact
             assert pair_bound(table, s, t) <= exact
 
 
