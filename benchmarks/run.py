@@ -15,9 +15,12 @@ from survey import calls, commands, decoders, learners, readers, writers
 from waiting import waiting
 from workbench import Workbench
 
+# A child's peak memory starts from this process's, which grows. So the smallest programs go first.
 PARTS = {
     part.__name__: part
     for part in (
+        sentences,
+        waiting,
         clustering,
         training,
         pipeline,
@@ -31,8 +34,6 @@ PARTS = {
         commands,
         calls,
         learners,
-        sentences,
-        waiting,
         scale,
         all_text,
     )
@@ -57,7 +58,7 @@ def main():
     parser.add_argument("--spacy", type=Path, help="a Python that has spaCy and en_core_web_sm")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     arguments = vars(parser.parse_args())
-    parts = arguments.pop("only")
+    parts = sorted(arguments.pop("only"), key=list(PARTS).index)
     if "clustering" in parts and not (arguments["text"] and arguments["wcluster"]):
         parser.error("clustering needs --text and --wcluster; --only leaves it out")
     if "training" in parts and not arguments["few"]:
