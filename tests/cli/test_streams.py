@@ -100,3 +100,21 @@ def test_escape_codes_in_labels_never_reach_a_report(tawny, tmp_path):
     ):
         tawny(*command, tmp_path / "a")
         assert not {"\x1b", "\x9b"} & set("".join(tawny.output))
+
+
+def test_a_raw_text_with_a_bad_line_is_skipped_whole(tawny, model, tmp_path):
+    (tmp_path / "a.txt").write_bytes("José Núñez left.\n".encode() + b"\xff\nThen it rained.\n")
+    (tmp_path / "b.txt").write_text("b")
+    assert texts(tawny("tag", model, tmp_path, "--skip-bad")) == ["b"]
+    assert "a.txt: skipped whole" in tawny.output.err
+
+
+def test_records_of_several_files_are_named_by_their_file(tawny, model, tmp_path):
+    first, second = tmp_path / "a.jsonl", tmp_path / "b.csv"
+    first.write_text('{"text": "a"}\n{"id": 7, "text": "b"}\n')
+    second.write_text("text,year\nc,1999\n")
+    lines = tawny("tag", model, tmp_path).splitlines()
+    assert [json.loads(line)["id"] for line in lines] == [f"{first}#0", 7, f"{second}#0"]
+    rows = tawny("tag", model, tmp_path, "--to", "csv").splitlines()
+    assert [row.split(",")[0] for row in rows] == ["id", f"{first}#0", "7", f"{second}#0"]
+    assert json.loads(tawny("tag", model, second))["id"] == "0"

@@ -112,6 +112,23 @@ def test_annealing_mostly_finds_the_optimum_and_the_arg_max_form_only_climbs():
     assert hits >= 10
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_document_is_sampled_alike_whatever_stands_beside_it(seed):
+    tagset, params = (
+        Tagset("io", ("A", "B")),
+        DecodeParams(decoder="gibbs", gibbs="sample", prior=1),
+    )
+    lattice = random_lattice(tagset, 15, seed=seed, scale=0.8)
+
+    def sampled(first, stop):
+        edges = np.arange(0, stop - first + 1, 5)
+        tokens = Tokens.of(list(TEXT * 3)[first:stop], edges, edges, window=99)
+        own = lattice._replace(scores=lattice.scores[first:stop])
+        return best_paths(Chain(own, tagset, None, PRIOR), tokens, params)[0].tolist()
+
+    assert sampled(0, 15) == sampled(0, 5) + sampled(5, 10) + sampled(10, 15)
+
+
 def test_the_prior_is_counted_from_pairs_within_a_document():
     corpus = samples.columns("x/B-A X/B-A x/B-A x/B-B | x/B-B y/I-B", "x/B-B")
     tagset, offsets = Tagset("bio", ("A", "B")), corpus.sentence_offsets

@@ -192,3 +192,8 @@ def test_chunks_are_not_taken_for_the_entities_of_a_file_that_has_none():
 def test_another_format_gets_the_list_of_ours(data):
     with pytest.raises(TawnyError, match=r"does not read .* It reads CoNLL"):
         list(read_file(data, "file", samples.settings()))
+
+
+def test_a_header_that_comes_again_starts_a_document():
+    corpus = samples.read("sentence,word,tag\n1,Mira,B-PER\n1,left,O\n" * 2, "joined.csv")
+    assert corpus.documents["text"].to_list() == ["Mira left"] * 2

@@ -43,10 +43,23 @@ def test_files_of_token_records_give_the_same_too(tmp_path, monkeypatch):
     together = read_labelled([tmp_path], Params())
     monkeypatch.setattr(token_files, "PLAIN_TAG", "(?!)")
     apart = read_labelled([tmp_path], Params())
-    assert together.notes[0] == apart.notes[0]
-    assert [note[1:3] for note in together.notes[1:]] == [(str(tmp_path / "4.jsonl"), 5)]
+    assert together.notes == apart.notes
     for table in ("documents", "tokens", "spans"):
         assert getattr(together, table).equals(getattr(apart, table))
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "conll"])
+def test_each_file_has_its_own_scheme(tmp_path, suffix):
+    for n in range(30):
+        tags = {3: ["B-PER", "O", "B-LOC"], 4: ["B-A", "O", "I-A", "O", "B-A"]}.get(
+            n, ["I-PER", "O"]
+        )
+        record = json.dumps({"tokens": ["a"] * len(tags), "tags": tags})
+        rows = "".join(f"a {tag}\n" for tag in tags)
+        (tmp_path / f"{n}.{suffix}").write_text(record if suffix == "jsonl" else rows)
+    (note,) = read_labelled([tmp_path], Params()).notes
+    assert note.source == str(tmp_path / f"4.{suffix}")
+    assert note.detail.startswith("I-A breaks BIO")
 
 
 def test_an_error_names_its_own_file_and_line(many):

@@ -97,6 +97,7 @@ def test_rejected_annotations_are_skipped_and_listed(read):
         ({"text": TEXT, "label": [[1, 2, "X"]]}, "holds no text"),
         ({"text": TEXT, "spans": [{"start": 4, "end": 8, "label": "X", "text": "Bank"}]}, "covers"),
         ({"tokens": ["a", "b"], "tags": ["O"]}, "2 tokens but 1 tags"),
+        ({"tokens": ["a", "b"], "tags": ["B-X", None]}, "'tags' must hold a string or an integer"),
         ({"text": TEXT, "marks": [{"start": 0}]}, "--span-keys"),
         ({"text": TEXT, "a": [[0, 1, "X"]], "b": [[2, 6, "Y"]]}, "choose one with --span-column"),
         ({"text": TEXT, "marks": ["O", "B-X", "O", "O", "O"]}, "--token-column"),

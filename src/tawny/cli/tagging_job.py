@@ -30,7 +30,7 @@ class Tagging:
     split: Literal["none", "lines", "paragraphs"] = "none"
     "Make each line, or each run of lines between blank ones, a document."
     skip_bad: bool = False
-    "List the records of JSON or of a table that cannot be used, and go on."
+    "List the records or texts that cannot be used, and go on."
     threads: Threads = 0
     output: Output = None
 

@@ -118,8 +118,11 @@ def _pairs(state: Labelling, t: int, near: tuple[int, int], table: Floats, tally
 
 @leaf_kernel
 def log_prior_near(state: Labelling, prior: Floats, first: int, stop: int) -> float:
-    """Every term of the log prior that the tags from `first` to `stop` can change."""
-    near = (max(first - 1, 0), min(stop + 1, len(state.path)))
+    """Every term of the log prior that the tags from `first` to `stop` can change.
+
+    It keeps to their sentence. A term of the next document would alter the draws in this one.
+    """
+    near = (first - 1 + state.starts_sentence[first], stop + 1 - state.starts_sentence[stop])
     total = 0.0
     for t in range(near[0], near[1]):
         if state.type_of_tag[state.path[t]] >= 0 and (t == near[0] or not joined(state, t)):

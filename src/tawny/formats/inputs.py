@@ -96,7 +96,7 @@ class Inputs:
                 [head], iter(partial(_next_block, stream, BATCH_CHARACTERS, stalls), b"")
             )
             if head.startswith(PARQUET_START) and not self.raw:
-                yield from self._contents(parquet_records(b"".join(blocks), source), source)
+                yield from self._contents(parquet_records(b"".join(blocks), source), source, named)
             elif head.startswith(dispatch.ZIP_START) and not self.raw:
                 for name, data in dispatch.zip_members(b"".join(blocks), source):
                     texts = iter([decode(data, self.params.read.encoding, name)])
@@ -105,11 +105,13 @@ class Inputs:
                 is_file = path != STANDARD_STREAM and path.is_file()
                 is_known = self.params.read.encoding or not is_file
                 is_whole = not is_known and (len(head) < READ_WHOLE_BYTES or not _is_utf8(path))
-                yield from self._of_text(
-                    self._texts(blocks, source, is_whole), source, named, stalls
-                )
+                bad_lines: list[int] = []
+                texts = self._texts(blocks, source, is_whole, bad_lines)
+                yield from self._of_text(texts, source, named, stalls, bad_lines)
 
-    def _texts(self, blocks: Iterable[bytes], source: str, is_whole: bool) -> Iterator[str]:
+    def _texts(
+        self, blocks: Iterable[bytes], source: str, is_whole: bool, bad_lines: list[int]
+    ) -> Iterator[str]:
         """A file must be read whole to tell its encoding, unless that is UTF-8."""
         encoding = self.params.read.encoding
         if is_whole:
@@ -118,11 +120,16 @@ class Inputs:
             with suppress(TawnyError):
                 return iter([decode(blocks[0], encoding, source)])
         if self.skip_bad and encoding in (None, "utf-8"):
-            blocks = _decodable_lines(blocks, source)
+            blocks = _decodable_lines(blocks, source, bad_lines)
         return decoded(blocks, encoding, source)
 
     def _of_text(
-        self, texts: Iterator[str], source: str, named: bool, stalls: bool
+        self,
+        texts: Iterator[str],
+        source: str,
+        named: bool,
+        stalls: bool,
+        bad_lines: Sequence[int] = (),
     ) -> Iterator[_Piece]:
         if self.split != "none":
             names = (f"{source}#{n}" if named else str(n) for n in count())
@@ -150,22 +157,27 @@ class Inputs:
             for text, first in stretches(texts, _LINE_END):
                 lines = enumerate(text.split("\n"), first)
                 records = (record for n, line in lines for record in json_records(line, n))
-                yield from self._contents(records, source, stalls)
+                yield from self._contents(records, source, named, stalls)
         elif form == "table":
             rows = (text for text, _ in stretches(texts, _LINE_END))
-            yield from self._contents(table_records(rows, source, self.params.read), source)
+            yield from self._contents(table_records(rows, source, self.params.read), source, named)
         elif form == "jsonl":
-            yield from self._contents(json_records("".join(texts)), source)
+            yield from self._contents(json_records("".join(texts)), source, named)
         elif form:
             log.info("%s is read as %s; --format text takes it as raw text", source, form)
             yield from self._labelled(texts, form, source)
         else:
-            yield Document(source if named else "0", "".join(texts))
+            text = "".join(texts)
+            if bad_lines:
+                log.warning("%s: skipped whole, since its offsets would not fit the file", source)
+            else:
+                yield Document(source if named else "0", text)
 
     def _contents(
-        self, records: Iterable[Record], source: str, stalls: bool = False
+        self, records: Iterable[Record], source: str, named: bool, stalls: bool = False
     ) -> Iterator[_Piece]:
         for record in flattened(records):
+            record = _with_source(record, source) if named else record
             try:
                 found = content(record, source, self.params.read)
                 yield found._replace(given=as_given(record, isinstance(found, TokenRecord)))
@@ -208,6 +220,13 @@ class Inputs:
         return [_BLANK_LINES.sub("", part) for part in parts if part.strip()]
 
 
+def _with_source(record: Record, source: str) -> Record:
+    """A record's number alone would not tell which of several files it is from."""
+    name = f"{source}#{record.name}"
+    given = None if record.given is None else {"id": name, **record.given}
+    return record._replace(name=name, given=given)
+
+
 def _corpus_of(pieces: Sequence[_Waiting], params: Params) -> Corpus:
     if files := [piece for piece in pieces if isinstance(piece, SmallFile)]:
         return read_small_files(files, params, tagged=False)
@@ -234,7 +253,7 @@ def _extended(start: str, texts: Iterator[str], size: int) -> str:
     return start
 
 
-def _decodable_lines(blocks: Iterable[bytes], source: str) -> Iterator[bytes]:
+def _decodable_lines(blocks: Iterable[bytes], source: str, bad_lines: list[int]) -> Iterator[bytes]:
     """With each line that is not UTF-8 listed, and left empty."""
     for text, first in stretches((block.decode("latin-1") for block in blocks), _LINE_END):
         lines = text.encode("latin-1").split(b"\n")
@@ -242,6 +261,7 @@ def _decodable_lines(blocks: Iterable[bytes], source: str) -> Iterator[bytes]:
             if b"\0" in line or line.decode(errors="replace").encode() != line:
                 log.warning("%s, line %d: skipped: it is not UTF-8 text", source, first + n)
                 lines[n] = b""
+                bad_lines.append(first + n)
         yield b"\n".join(lines)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from tawny.corpus.plain_forms import well_formed
@@ -10,13 +11,12 @@ from tawny.corpus.tables import Corpus
 from tawny.runtime.arrays import Ints
 
 PLAIN_TAG = r"O|[BIELSU]-\w++"  # It is read alike, whatever other tags stand beside it.
+# Line n of file f is read as bases[f] + n.
+ONE_FILE = np.zeros(1, np.int64)
 
 
 def traced(corpus: Corpus, sources: Sequence[str], bases: Ints, owners: Ints) -> Corpus:
-    """With each file's own name and lines.
-
-    Line n of file f was read as bases[f] + n, and `owners` has each document's file.
-    """
+    """With each file's own name and lines. `owners` has each document's file."""
     lines = corpus.tokens["line"].to_numpy()
     names = pl.Series(list(map(well_formed, sources)), dtype=pl.String)
     noted = bases.searchsorted([note.line for note in corpus.notes]) - 1

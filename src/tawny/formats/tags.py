@@ -10,22 +10,28 @@ from tawny.config.choices import Scheme
 from tawny.config.params import Params
 from tawny.corpus.span_tags import encode_spans, read_spans, tagset_of
 from tawny.corpus.tables import SPANS, Note
+from tawny.formats.pooling import ONE_FILE
 from tawny.io.errors import TawnyError, excerpt
-from tawny.runtime.arrays import Ints
+from tawny.runtime.arrays import Bools, Ints
 from tawny.runtime.coded import distinct
 
 _PREFIXED, _SUFFIXED = r"^[BIMELSU][-_]\S", r"\S[-_][BIMELSU]$"
 TAG = f"^O$|{_PREFIXED}|{_SUFFIXED}"
 OTHER_OUTSIDES = ("0", "-", "_", "o")  # Each stands for O in a file that has no O.
 _STACKED = re.compile(r"[|;,+# ][BI]-\S")
+_SCHEMES: tuple[Scheme, ...] = ("bio", "iob1", "bioes", "bilou")
 UNTYPED = "ENTITY"
 BARE_LABELS, REPAIRED = "bare labels", "repaired tag"
 
 
 def spans_of_tags(
-    tokens: pl.DataFrame, sentence_offsets: Ints, source: Path | str, params: Params
+    tokens: pl.DataFrame,
+    sentence_offsets: Ints,
+    source: Path | str,
+    params: Params,
+    bases: Ints = ONE_FILE,
 ) -> tuple[pl.DataFrame, list[Note]]:
-    """`tokens` has each token's `tag` and `line`."""
+    """`tokens` has each token's `tag` and `line`. `bases` are as in pooling.py."""
     if tokens.is_empty():
         return SPANS.to_frame(), []
     distinct_tags, codes = distinct(tokens["tag"])
@@ -62,16 +68,22 @@ def spans_of_tags(
 
     found = np.array([ord(name[0].replace("M", "I")) for name in known])[codes]
 
-    def irregular(scheme: Scheme) -> Ints:
+    def irregular(scheme: Scheme) -> Bools:
         tagset = tagset_of(spans, scheme)
         prefixes = np.array([ord(tag[0]) for tag in tagset.tags])
-        return np.flatnonzero(prefixes[encode_spans(tagset, spans, sentence_offsets)] != found)
+        return np.asarray(prefixes[encode_spans(tagset, spans, sentence_offsets)] != found)
 
-    schemes: tuple[Scheme, ...] = ("bio", "iob1", "bioes", "bilou")
-    scheme, repairs = min(((s, irregular(s)) for s in schemes), key=lambda pair: len(pair[1]))
+    # Each file has the scheme that it breaks least.
+    breaks, file = np.array([*map(irregular, _SCHEMES)]), bases.searchsorted(tokens["line"])
+    counts = [np.bincount(file[own], minlength=len(bases) + 1) for own in breaks]
+    scheme = np.argmin(counts, axis=0)[file]
+    (repairs,) = breaks[scheme, np.arange(len(file))].nonzero()
+    detail = "{} breaks {}; read as conlleval would"
     return spans, [
-        Note(REPAIRED, str(source), line, f"{tag} breaks {scheme.upper()}; read as conlleval would")
-        for line, tag in tokens.select("line", "tag").gather(repairs).rows()
+        Note(REPAIRED, str(source), line, detail.format(tag, _SCHEMES[n].upper()))
+        for (line, tag), n in zip(
+            tokens["line", "tag"][repairs].rows(), scheme[repairs], strict=True
+        )
     ]
 
 

@@ -59,7 +59,9 @@ def lay_out(rows: pl.DataFrame, source: Path | str, settings: Params, tagged: bo
     params, plain = settings.read, settings.model.scheme == "plain"
     header_line, header = find_header(rows, params)
     if header:
-        rows = rows.filter(pl.col("line") > header_line, _cells != header)
+        # A header that comes again is where another export was joined on.
+        rows = rows.filter(pl.col("line") > header_line)
+        rows = rows.with_columns(export=(_cells == header).cum_sum()).filter(_cells != header)
     rows = token_rows(rows if header else without_padding(rows))
     if rows.is_empty():
         return Layout(rows, 0, 0)
@@ -173,7 +175,7 @@ def _grouped(rows: pl.DataFrame, header: list[str]) -> pl.DataFrame:
         key = pl.col(role)
         if (number := _named(header, role)) is not None:
             key = _cells.list.get(number, null_on_oob=True).replace("", None).forward_fill()
-        rows = rows.with_columns(pl.struct("document", key=key).rle_id().alias(role))
+        rows = rows.with_columns(pl.struct("export", "document", key=key).rle_id().alias(role))
     return rows
 
 

@@ -13,10 +13,11 @@ from tawny.corpus.building import from_tokens
 from tawny.corpus.span_tags import encode_spans, tagset_of
 from tawny.corpus.tables import SPANS, Corpus, Note, concatenate
 from tawny.formats.conll.column_roles import holds_tags, lay_out
+from tawny.formats.pooling import ONE_FILE
 from tawny.formats.tags import spans_of_tags
 from tawny.formats.unsupported import unsupported
 from tawny.io.errors import TawnyError
-from tawny.runtime.arrays import offsets_of
+from tawny.runtime.arrays import Ints, offsets_of
 from tawny.runtime.coded import distinct
 from tawny.runtime.hashing import groups
 
@@ -30,6 +31,7 @@ def read_rows(
     params: Params,
     tagged: bool = True,
     first_document: int = 0,
+    bases: Ints = ONE_FILE,
 ) -> Corpus:
     """Without `tagged`, the file need have no tags, and any that it has are ignored."""
     rows, token, tag = lay_out(rows, source, params, tagged)
@@ -56,7 +58,8 @@ def read_rows(
         return from_tokens(ids, tokens, SPANS.to_frame(), source)
 
     _refuse_other_layouts(tokens, width, source, params)
-    spans, notes = spans_of_tags(tokens, offsets_of(tokens["sentence"].to_numpy()), source, params)
+    offsets = offsets_of(tokens["sentence"].to_numpy())
+    spans, notes = spans_of_tags(tokens, offsets, source, params, bases)
     others = (rows.select(cell(n)).to_series() for n in range(token + 1, width) if n != tag)
     if params.read.tag_column is None and (
         (token, tag) != (0, width - 1) or any(map(holds_tags, others))

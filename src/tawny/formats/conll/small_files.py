@@ -64,8 +64,9 @@ def _read_alike(files: Sequence[SmallFile], params: Params, tagged: bool) -> lis
 
 
 def _read_together(files: Sequence[SmallFile], params: Params, tagged: bool) -> Corpus:
-    corpus = read_rows(plain_rows("".join(_MARK + x.text for x in files)), "", params, tagged)
+    rows = plain_rows("".join(_MARK + x.text for x in files))
     marks = np.cumsum([1, *(x.text.count("\n") + 1 for x in files)])  # their lines
+    corpus = read_rows(rows, "", params, tagged, bases=marks)
 
     firsts = corpus.tokens["document"].to_numpy().searchsorted(np.arange(len(corpus.documents)))
     owners = marks.searchsorted(corpus.tokens["line"].to_numpy()[firsts]) - 1

@@ -16,6 +16,7 @@ from tawny.corpus.given import Given
 from tawny.corpus.missing import is_missing
 from tawny.corpus.plain_forms import well_formed
 from tawny.corpus.tables import SPANS, Corpus, Note
+from tawny.formats.pooling import ONE_FILE
 from tawny.formats.records.dialects import (
     CORRECTION_KEYS,
     SPAN_KEYS,
@@ -29,7 +30,7 @@ from tawny.formats.records.record import BadRecordError, Record
 from tawny.formats.records.spans import like_spans
 from tawny.formats.tags import TAG, spans_of_tags
 from tawny.io.errors import excerpt
-from tawny.runtime.arrays import offsets_of
+from tawny.runtime.arrays import Ints, offsets_of
 
 
 class TokenRecord(NamedTuple):
@@ -146,7 +147,11 @@ def like_tags(value: Any) -> bool:
 
 
 def token_corpus(
-    records: Sequence[TokenRecord], source: Path | str, params: Params, tagged: bool
+    records: Sequence[TokenRecord],
+    source: Path | str,
+    params: Params,
+    tagged: bool,
+    bases: Ints = ONE_FILE,
 ) -> Corpus:
     rows = [
         (number, record.line, sentence)
@@ -163,7 +168,7 @@ def token_corpus(
     if tagged:
         tags = pl.Series([tag for record in records for tag in record.tags], dtype=pl.String)
         offsets = offsets_of(tokens["sentence"].to_numpy())
-        spans, notes = spans_of_tags(tokens.with_columns(tag=tags), offsets, source, params)
+        spans, notes = spans_of_tags(tokens.with_columns(tag=tags), offsets, source, params, bases)
     ids = [record.id for record in records]
     corpus = from_tokens(ids, tokens.with_columns(extra=None), spans, source)
     return replace(corpus, notes=(*notes, *corpus.notes), given=[x.given for x in records])

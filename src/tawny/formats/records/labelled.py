@@ -72,6 +72,8 @@ class _Reader:
             with self._at(line):
                 if tags is None and any(map(spans.like_spans, value.values())):
                     raise BadRecordError("spans must count the characters of a text, not tokens")
+                if tags is None and isinstance(value.get(key), list):
+                    raise BadRecordError(f"{key!r} must hold a string or an integer for each token")
                 if tags is None:
                     raise BadRecordError("tokens without tags; --tag-column names their key")
                 if len(tags) != size:

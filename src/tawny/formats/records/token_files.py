@@ -50,5 +50,5 @@ def _read_together(files: Sequence[TokenFile], params: Params) -> Corpus:
         for record in file.records
     ]
     owners = groups_at(np.cumsum([0, *(len(file.records) for file in files)]))
-    corpus = token_corpus(records, "", params, tagged=True)
+    corpus = token_corpus(records, "", params, tagged=True, bases=bases)
     return traced(corpus, [file.source for file in files], bases, owners)
