@@ -14,6 +14,7 @@ stages:
       - src/tawny/knowledge/lookup.py
       - src/tawny/knowledge/parts.py
       - src/tawny/runtime
+      - src/tawny/workflow/compiling_ahead.py
       - src/tawny/workflow/demo
     params:
       - data.demo
@@ -281,8 +282,11 @@ stages:
       - src/tawny/corpus/given.py
       - src/tawny/corpus/partition.py
       - src/tawny/corpus/plain_forms.py
+      - src/tawny/corpus/schemes.py
       - src/tawny/corpus/tables.py
       - src/tawny/corpus/tokens.py
+      - src/tawny/decoding
+      - src/tawny/english
       - src/tawny/features
       - src/tawny/io
       - src/tawny/knowledge/bigrams.py
@@ -292,8 +296,10 @@ stages:
       - src/tawny/knowledge/gathering.py
       - src/tawny/knowledge/gazetteers.py
       - src/tawny/knowledge/lookup.py
+      - src/tawny/knowledge/merging.py
       - src/tawny/knowledge/parts.py
       - src/tawny/knowledge/table_arrays.py
+      - src/tawny/model
       - src/tawny/runtime
       - src/tawny/scoring/comparison.py
       - src/tawny/scoring/counts.py
@@ -318,6 +324,7 @@ stages:
       - src/tawny/config
       - src/tawny/corpus
       - src/tawny/decoding
+      - src/tawny/english
       - src/tawny/features
       - src/tawny/io
       - src/tawny/knowledge/bigrams.py
@@ -327,6 +334,7 @@ stages:
       - src/tawny/knowledge/gathering.py
       - src/tawny/knowledge/gazetteers.py
       - src/tawny/knowledge/lookup.py
+      - src/tawny/knowledge/merging.py
       - src/tawny/knowledge/parts.py
       - src/tawny/knowledge/table_arrays.py
       - src/tawny/knowledge/unlabeled.py
@@ -368,6 +376,7 @@ stages:
       - src/tawny/corpus/tables.py
       - src/tawny/corpus/tokens.py
       - src/tawny/decoding
+      - src/tawny/english
       - src/tawny/features
       - src/tawny/io
       - src/tawny/knowledge/bigrams.py
@@ -377,8 +386,10 @@ stages:
       - src/tawny/knowledge/gathering.py
       - src/tawny/knowledge/gazetteers.py
       - src/tawny/knowledge/lookup.py
+      - src/tawny/knowledge/merging.py
       - src/tawny/knowledge/parts.py
       - src/tawny/knowledge/table_arrays.py
+      - src/tawny/model
       - src/tawny/runtime
       - src/tawny/tagging/predictions.py
     params:
@@ -409,6 +420,7 @@ stages:
       - src/tawny/corpus/tables.py
       - src/tawny/corpus/tokens.py
       - src/tawny/decoding
+      - src/tawny/english
       - src/tawny/features
       - src/tawny/io
       - src/tawny/knowledge/bigrams.py
@@ -418,6 +430,7 @@ stages:
       - src/tawny/knowledge/gathering.py
       - src/tawny/knowledge/gazetteers.py
       - src/tawny/knowledge/lookup.py
+      - src/tawny/knowledge/merging.py
       - src/tawny/knowledge/parts.py
       - src/tawny/knowledge/table_arrays.py
       - src/tawny/model
@@ -451,6 +464,7 @@ stages:
       - src/tawny/config
       - src/tawny/corpus
       - src/tawny/decoding
+      - src/tawny/english
       - src/tawny/features
       - src/tawny/io
       - src/tawny/knowledge/bigrams.py
@@ -460,6 +474,7 @@ stages:
       - src/tawny/knowledge/gathering.py
       - src/tawny/knowledge/gazetteers.py
       - src/tawny/knowledge/lookup.py
+      - src/tawny/knowledge/merging.py
       - src/tawny/knowledge/parts.py
       - src/tawny/knowledge/table_arrays.py
       - src/tawny/knowledge/unlabeled.py

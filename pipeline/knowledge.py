@@ -2,11 +2,11 @@ from pipeline import stage
 from pipeline.manifests import listed_files, paths_files
 from tawny.config.params import Params
 from tawny.english.shipped import FILE, NAME
-from tawny.io.files import read_json
+from tawny.io.files import read_json, write_bytes
 from tawny.knowledge.clusterings import Clusterings
 from tawny.knowledge.gathering import gather_knowledge
 from tawny.knowledge.gazetteers import read_gazetteers
-from tawny.model.knowledge_file import with_borrowed
+from tawny.model.knowledge_file import pack_knowledge, with_borrowed
 
 
 def main(params: Params) -> None:
@@ -19,7 +19,9 @@ def main(params: Params) -> None:
     files = listed_files("knowledge", params)["all"] + (
         [FILE] if params.data.knowledge == NAME else []
     )
-    with_borrowed(own, files).save(stage.KNOWLEDGE)
+    tables = with_borrowed(own, files)
+    tables.save(stage.KNOWLEDGE)
+    write_bytes(stage.PACKED_KNOWLEDGE, pack_knowledge(tables, params.threads))
 
 
 if __name__ == "__main__":

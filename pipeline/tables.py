@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pipeline.manifests import listed_files
-from pipeline.stage import AGGREGATION, CONVENTIONS, FEATURES, KNOWLEDGE
+from pipeline.stage import AGGREGATION, CONVENTIONS, FEATURES, PACKED_KNOWLEDGE
 from tawny.config.params import Params
 from tawny.config.validation import changed
 from tawny.corpus.tables import COPIES, Corpus
@@ -15,12 +15,12 @@ from tawny.features.family import Entities
 from tawny.features.parquet import read_tables
 from tawny.features.registry import FAMILIES
 from tawny.io.files import read_json
-from tawny.knowledge.gathering import KnowledgeTables
 from tawny.knowledge.lookup import Knowledge
+from tawny.model.knowledge_file import open_knowledge
 
 
 def load_knowledge() -> Knowledge:
-    return KnowledgeTables.load(KNOWLEDGE).indexed()
+    return open_knowledge(PACKED_KNOWLEDGE)
 
 
 def as_trained(params: Params, knowledge: Knowledge) -> Params:

@@ -29,7 +29,7 @@ from tawny.knowledge.parts import BITS, CLASS, GAZETTEER, VECTOR
 from tawny.knowledge.recipe import learn_from_text
 from tawny.knowledge.unlabeled import clusters_training_text, count_corpora
 from tawny.model.archive import Bundle, pack
-from tawny.model.knowledge_file import named_files, with_borrowed
+from tawny.model.knowledge_file import indexed_with_borrowed, named_files
 from tawny.model.model import Model, extractor_for
 from tawny.tagger import Tagger
 from tawny.tagging.evaluation import compare_on
@@ -114,7 +114,7 @@ def train(
     own = gather_knowledge(
         _clusterings(own_text, corpora, paths_files, params), params.brown, gazetteer, lines
     )
-    indexed = with_borrowed(own, borrowed).indexed()
+    indexed = indexed_with_borrowed(own, borrowed)
     del gazetteer, own, own_text
     note_windows(corpus, params.features.window)
     extractor = extractor_for(indexed, params)

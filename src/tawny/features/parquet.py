@@ -1,6 +1,7 @@
 """Attributes as Parquet tables: one for each family, with a row for each token.
 
 A cell is a string, a list of strings, a list of `{name, value}` or a vector; null is no attribute.
+A vector is a signed byte for each axis, as one binary value: Parquet then stores each just once.
 Each row group holds one batch, so neither writing nor reading holds more than a few.
 """
 
@@ -20,7 +21,6 @@ from tawny.io.errors import TawnyError
 from tawny.io.files import atomic_output
 from tawny.runtime.arrays import Floats, Ints, groups_at
 from tawny.runtime.arrow import dictionary_of, to_arrow
-from tawny.runtime.coded import distinct_rows
 from tawny.runtime.strings import Strings
 from tawny.runtime.threads import in_order
 
@@ -30,7 +30,7 @@ def cells_of(batch: Iterable[Block]) -> dict[str, pl.Series]:
     cells = {}
     for attributes in batch:
         if isinstance(attributes, Vectors):
-            cells[attributes.columns.names[0]] = pl.Series(attributes.at(attributes.codes))
+            cells[attributes.columns.names[0]] = _vector_cells(attributes)
             continue
         written, ids = attributes.strings.written()
         strings, names = pl.Series(to_arrow(written)), attributes.columns.names
@@ -69,6 +69,7 @@ def write_tables(
 def _writer(file: Any, schema: Any) -> Any:
     """Statistics of attributes would let no reader skip anything, and take a third of the time."""
     options = {"write_statistics": ["token"], "write_batch_size": 2**16}
+    options["dictionary_pagesize_limit"] = 2**26
     return pq.ParquetWriter(file, schema, compression="zstd", **options)
 
 
@@ -94,9 +95,9 @@ def read_tables(paths: Iterable[Path], layout: Sequence[Columns]) -> Iterator[li
 def attributes_of(columns: Columns, cells: Mapping[str, Any]) -> Block:
     """From Arrow's arrays. Each token gets a list of its own, unless it is a vector."""
     if (column := columns.columns[0]).form == "vector":
-        vectors = np.array(cells[column.name].combine_chunks().flatten()).reshape(-1, column.axes)
-        first, codes = distinct_rows(vectors)
-        return Vectors(columns, vectors[first], codes)
+        coded = cells[column.name].combine_chunks()
+        vectors = np.array(coded.dictionary.cast(pa.binary(column.axes)).buffers()[1], np.int8)
+        return Vectors(columns, vectors.reshape(-1, column.axes), np.array(coded.indices))
     entries = {
         x.name: _entries(cells[x.name].combine_chunks(), x) for x in dict.fromkeys(columns.columns)
     }
@@ -119,6 +120,14 @@ def attributes_of(columns: Columns, cells: Mapping[str, Any]) -> Block:
     return Attributes(
         columns, pool.grid(ids), values, lists, np.arange(len(lists) - 1, dtype=np.int32)
     )
+
+
+def _vector_cells(block: Vectors) -> pl.Series:
+    vectors, codes = block.used()
+    buffers = [None, pa.py_buffer(vectors)]
+    return pl.Series(pa.Array.from_buffers(pa.binary(vectors.shape[1]), len(vectors), buffers))[
+        codes
+    ]
 
 
 def _list_cells(

@@ -46,10 +46,10 @@ def pack(bundle: Bundle) -> bytes:
     used = knowledge.only(
         () if params.model.kind == "hmm" else params.features.knowledge_parts()
     ).arrays
-    arrays, described = {KNOWLEDGE + name: array for name, array in used.items()}, []
+    parts, described = {KNOWLEDGE: used}, []
     for number, stage in enumerate(stages, start=1):
         step = step_for(stage.parameters.weights.values)
-        arrays |= {f"stage{number}/{name}": x for name, x in _stage_arrays(stage, step).items()}
+        parts[f"stage{number}/"] = _stage_arrays(stage, step)
         described.append(
             {
                 "types": stage.tagset.types,
@@ -60,7 +60,7 @@ def pack(bundle: Bundle) -> bytes:
             }
         )
     manifest = {"format_version": FORMAT_VERSION, "params": settings, "stages": described}
-    return write_container(manifest, arrays, params.threads)
+    return write_container(manifest, parts, params.threads)
 
 
 def unpack(data: bytes, source: Path | str) -> Bundle:

@@ -7,15 +7,16 @@ all the next. The manifest lists each array's type and shape, and none can expan
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import zstandard
 
 from tawny.io.errors import TawnyError
 from tawny.runtime.arrays import Array
+from tawny.runtime.selection import Selection
 from tawny.runtime.threads import in_order
 
 MANIFEST = "tawny.json"
@@ -30,28 +31,43 @@ def check_size(size: int) -> None:
         )
 
 
+class _Packed(NamedTuple):
+    """An array as the file holds it."""
+
+    type: str
+    shape: Sequence[int]
+    data: bytes
+
+
 def write_container(
-    manifest: Mapping[str, Any], arrays: Mapping[str, Array], threads: int = 1
+    manifest: Mapping[str, Any], parts: Mapping[str, Mapping[str, Array]], threads: int = 1
 ) -> bytes:
-    listed = {
-        name: {"type": array.dtype.newbyteorder("<").str, "shape": array.shape, "entry": str(n)}
-        for n, (name, array) in enumerate(arrays.items())
-    }
-    buffer = io.BytesIO()
+    """Each part's arrays are named with its key before their own."""
+    places = {key + name: (arrays, name) for key, arrays in parts.items() for name in arrays}
+    packed = in_order(lambda place: _packed(*place), places.values(), threads, ahead=len(places))
+    buffer, listed = io.BytesIO(), {}
     with zipfile.ZipFile(buffer, "w") as archive:
-        for n, entry in enumerate(in_order(_compressed, arrays.values(), threads)):
+        for n, (name, (kind, shape, data)) in enumerate(zip(places, packed, strict=True)):
+            listed[name] = {"type": kind, "shape": shape, "entry": str(n)}
             # A bare ZipInfo has a fixed date, so equal models are equal files.
-            archive.writestr(zipfile.ZipInfo(str(n)), entry)
+            archive.writestr(zipfile.ZipInfo(str(n)), data)
         described = json.dumps({**manifest, "arrays": listed}, indent=1)
         archive.writestr(zipfile.ZipInfo(MANIFEST), described)
     return buffer.getvalue()
 
 
-def _compressed(array: Array) -> bytes:
+def _packed(arrays: Mapping[str, Array], name: str) -> _Packed:
+    """One that comes from another file is not compressed again."""
+    if isinstance(arrays, Selection):
+        return _packed(*arrays.origin(name))
+    if isinstance(arrays, StoredArrays):
+        return arrays.packed(name)
+    array = arrays[name]
     array = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
     planes = array.reshape(-1).view(np.uint8).reshape(-1, array.itemsize).T
     is_text = array.dtype == np.uint8  # Numbers have few repeats to search for.
-    return zstandard.compress(planes.tobytes(), level=5 if is_text else 1)
+    data = zstandard.compress(planes.tobytes(), level=5 if is_text else 1)
+    return _Packed(array.dtype.str, array.shape, data)
 
 
 def read_manifest(archive: zipfile.ZipFile) -> dict[str, Any]:
@@ -82,6 +98,10 @@ class StoredArrays(Mapping[str, Array]):
                 raise ValueError(f"{name} does not have its listed size")
         array = planes[0] if kind.itemsize == 1 else np.stack(list(planes), axis=1)
         return array.view(kind).reshape(listed["shape"])
+
+    def packed(self, name: str) -> _Packed:
+        listed = self._listed[name]
+        return _Packed(listed["type"], listed["shape"], self._archive.read(listed["entry"]))
 
     def __contains__(self, name: object) -> bool:
         return name in self._listed

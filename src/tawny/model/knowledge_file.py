@@ -22,16 +22,27 @@ NONE = "none"
 COVERED = 0.9
 
 
-def pack_knowledge(tables: KnowledgeTables) -> bytes:
+def pack_knowledge(tables: KnowledgeTables, threads: int = 1) -> bytes:
     """It is a model's file without settings or stages."""
-    arrays = {KNOWLEDGE + name: array for name, array in tables.indexed().arrays.items()}
-    return write_container({"format_version": FORMAT_VERSION}, arrays)
+    parts = {KNOWLEDGE: tables.indexed().arrays}
+    return write_container({"format_version": FORMAT_VERSION}, parts, threads)
+
+
+def open_knowledge(path: Path) -> Knowledge:
+    """Its arrays are unpacked as they are used, so it is then that any damage would show."""
+    return Knowledge(Selection.under(contents(path.read_bytes())[1], KNOWLEDGE))
 
 
 def named_files(names: Iterable[str | Path]) -> list[Path]:
     """`english` is the shipped model, and `none` nothing, unless there are files of those names."""
     paths = (located(name) for name in names)
     return list(dict.fromkeys(path for path in paths if str(path) != NONE or path.is_file()))
+
+
+def indexed_with_borrowed(own: KnowledgeTables, paths: Sequence[Path]) -> Knowledge:
+    if list(paths) == [FILE] and not any(map(len, own)):
+        return open_knowledge(FILE)
+    return with_borrowed(own, paths).indexed()
 
 
 def with_borrowed(own: KnowledgeTables, paths: Sequence[Path]) -> KnowledgeTables:

@@ -47,6 +47,10 @@ def fingerprint(package: Path = _PACKAGE) -> str:
 _AS_IMPORTED = fingerprint()
 
 
+def cache_folder() -> Path:
+    return Path(numba.config.CACHE_DIR or user_cache_path("tawny")) / _AS_IMPORTED
+
+
 class KernelCache(NullCache):  # type: ignore[misc]
     """A file for each signature: a checksum, then Numba's pickle of the machine code.
 
@@ -77,11 +81,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
                 write_bytes(self._path(signature, compiled.codegen), _checksum(payload) + payload)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        root = Path(numba.config.CACHE_DIR or user_cache_path("tawny"))
         fields = [getattr(argument, "fields", None) for argument in signature]  # of named tuples
         described = repr((signature, fields, codegen.magic_tuple()))
         key = hashlib.sha256(described.encode()).hexdigest()[:20]
-        return root / _AS_IMPORTED / f"{self._name}-{key}"
+        return cache_folder() / f"{self._name}-{key}"
 
 
 def _checksum(payload: bytes) -> bytes:

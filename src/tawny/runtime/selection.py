@@ -15,6 +15,9 @@ class Selection(Mapping[str, Array]):
     def under(cls, arrays: Mapping[str, Array], prefix: str) -> "Selection":
         return cls(arrays, {x.removeprefix(prefix): x for x in arrays if x.startswith(prefix)})
 
+    def origin(self, name: str) -> tuple[Mapping[str, Array], str]:
+        return self._arrays, self._old_names[name]
+
     def __contains__(self, name: object) -> bool:
         return name in self._old_names
 

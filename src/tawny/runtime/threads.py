@@ -27,16 +27,21 @@ def limit_libraries(threads: int) -> None:
 
 
 def in_order(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 0
 ) -> Iterator[Result]:
-    """`map`, reading only a little ahead."""
+    """`map`, reading only an item a thread ahead, unless it may go further `ahead`.
+
+    While the oldest item is unfinished, threads that have come that far stand idle.
+    """
     threads = thread_count(threads)
     if threads == 1:
         yield from map(work, items)
         return
     pool = ThreadPoolExecutor(threads)
     try:
-        yield from results_in_order((pool.submit(work, item) for item in items), ahead=threads)
+        yield from results_in_order(
+            (pool.submit(work, item) for item in items), max(ahead, threads)
+        )
     finally:
         # Without waiting, so that an interrupt reaches the caller, which can stop the work.
         pool.shutdown(wait=False, cancel_futures=True)

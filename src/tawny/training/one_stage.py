@@ -129,7 +129,7 @@ def train_stage(
         title += f" and {len(jobs) - 1} folds"
     with progress(title, len(jobs) * rounds) as advance:
         try:
-            results = list(in_order(train, jobs, params.threads))
+            results = list(in_order(train, jobs, params.threads, ahead=len(jobs)))
         finally:
             abandoned.set()
     stage, record, _ = results[0]
