@@ -16,7 +16,8 @@ def main(params: Params) -> None:
     tokens = corpus.as_tokens(params.features.window, extractor.input_columns)
     entities = entities_of(read_table(stage.STAGE_ONE_PREDICTIONS))
     paths = dict.fromkeys(params.features.families(2), stage.AGGREGATION)
-    write_tables(extractor.batches(tokens, entities, first_stage=False), extractor.family_of, paths)
+    batches = extractor.batches(tokens, entities, first_stage=False)
+    write_tables(batches, extractor.family_of, paths, params.threads)
 
 
 if __name__ == "__main__":

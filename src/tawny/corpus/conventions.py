@@ -5,7 +5,7 @@ import polars as pl
 from tawny.config.reading import TextParams
 from tawny.corpus.plain_forms import plain_words
 from tawny.corpus.tables import Corpus
-from tawny.runtime.coded import per_type
+from tawny.runtime.coded import Coded, distinct, per_type
 
 # A convention must show this often, and this many times as often as its opposite.
 FEWEST_SIGHTINGS, RATIO = 3, 5
@@ -21,28 +21,33 @@ def with_conventions(params: TextParams, corpus: Corpus) -> TextParams:
     """Fill in those that the settings leave open."""
     is_raw = corpus.documents["raw"].gather(corpus.tokens["document"])
     tokens = corpus.tokens.select("start", "end", word=per_type(corpus.tokens["text"], plain_words))
-    given = tokens.filter(~is_raw)
-    cut = _marks_at_span_edges(tokens.with_columns(raw=is_raw), corpus.flat_spans)
+    given = distinct(tokens["word"].filter(~is_raw))
+    tokens = tokens.with_columns(raw=is_raw)
+    cut = _marks_at_span_edges(tokens, corpus.flat_spans) if is_raw.any() else []
     found = {
         "split_at": "".join(mark for mark in _INSIDE if mark in cut or _stands_alone(mark, given)),
-        "keep_in_words": "".join(mark for mark in "#@_" if _stays_in_words(mark, given["word"])),
+        "keep_in_words": "".join(mark for mark in "#@_" if _stays_in_words(mark, given)),
     }
     return params.model_copy(update={k: v for k, v in found.items() if getattr(params, k) is None})
 
 
-def _stands_alone(mark: str, tokens: pl.DataFrame) -> bool:
-    (before, after), words = _INSIDE[mark], tokens["word"]
-    at = (words[1:-1] == mark).arg_true()
-    alone = (words[at].str.contains(f"{before}$") & words[at + 2].str.contains(f"^{after}")).sum()
+def _stands_alone(mark: str, words: Coded) -> bool:
+    (before, after), (names, codes) = _INSIDE[mark], words
+    (at,) = (names == mark).to_numpy()[codes[1:-1]].nonzero()
+    left, right = names[codes[at]], names[codes[at + 2]]
+    alone = (left.str.contains(f"{before}$") & right.str.contains(f"^{after}")).sum()
     # Where 's or Mr. is one token, the tokenizer's own rules already fit.
     kept = {"'": f"'{after}", ".": rf"{_LETTER}\."}.get(mark, f"{before}[{mark}]{after}")
-    inside = words.str.contains(kept)
-    return alone >= max(FEWEST_SIGHTINGS, RATIO * inside.sum())
+    return alone >= FEWEST_SIGHTINGS and alone >= RATIO * _count(kept, words)
 
 
-def _stays_in_words(mark: str, words: pl.Series) -> bool:
-    inside = words.str.contains(f"{mark}{_LETTER}").sum()
-    return inside >= max(FEWEST_SIGHTINGS, RATIO * (words == mark).sum())
+def _stays_in_words(mark: str, words: Coded) -> bool:
+    inside = _count(f"{mark}{_LETTER}", words)
+    return inside >= FEWEST_SIGHTINGS and inside >= RATIO * _count(f"^{mark}$", words)
+
+
+def _count(pattern: str, words: Coded) -> int:
+    return int(words.names.str.contains(pattern).to_numpy()[words.codes].sum())
 
 
 def _marks_at_span_edges(tokens: pl.DataFrame, spans: pl.DataFrame) -> list[str]:

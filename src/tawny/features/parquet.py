@@ -49,21 +49,28 @@ def write_tables(
     """`paths` has a file for each family, which families may share."""
     writers: dict[Path, Any] = {}
     first = 0
+
+    def tables_of(batch: Sequence[Block]) -> tuple[int, dict[Path, dict[str, Any]]]:
+        cells = cells_of(batch)
+        tables: dict[Path, dict[str, Any]] = {path: {} for path in paths.values()}
+        for name, family in family_of.items():
+            if name in cells and family in paths:
+                tables[paths[family]][name] = cells[name].to_arrow()
+        return len(batch[0].codes), tables
+
+    def write(item: tuple[Path, Any]) -> None:
+        path, table = item
+        writers[path].write_table(table, row_group_size=len(table))
+
     with ExitStack() as stack:
-        for size, cells in in_order(lambda x: (len(x[0].codes), cells_of(x)), batches, threads):
-            index = pl.select(token=pl.int_range(first, first + size, dtype=pl.UInt32))
+        for size, columns in in_order(tables_of, batches, threads):
+            index = {"token": np.arange(first, first + size, dtype=np.uint32)}
+            tables = {path: pa.table(index | own) for path, own in columns.items()}
             first += size
-            for path in dict.fromkeys(paths.values()):
-                own = (
-                    name
-                    for name in family_of
-                    if name in cells and paths.get(family_of[name]) == path
-                )
-                table = index.with_columns(cells[name].alias(name) for name in own).to_arrow()
-                if path not in writers:
-                    file = stack.enter_context(atomic_output(path))
-                    writers[path] = stack.enter_context(_writer(file, table.schema))
-                writers[path].write_table(table, row_group_size=size)
+            for path in tables.keys() - writers.keys():
+                file = stack.enter_context(atomic_output(path))
+                writers[path] = stack.enter_context(_writer(file, tables[path].schema))
+            list(in_order(write, tables.items(), threads, ahead=len(tables)))
 
 
 def _writer(file: Any, schema: Any) -> Any:

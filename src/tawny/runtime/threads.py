@@ -22,6 +22,8 @@ def thread_count(threads: int) -> int:
 
 def limit_libraries(threads: int) -> None:
     """Call this before polars and NumPy are imported, which is when they size their pools."""
+    # OpenBLAS's idle threads spin for 2^n cycles, by default a tenth of a second, on our cores.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     for library in ("POLARS_MAX", "OPENBLAS_NUM", "MKL_NUM", "OMP_NUM") if threads else ():
         os.environ[f"{library}_THREADS"] = str(threads)
 

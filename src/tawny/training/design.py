@@ -14,10 +14,11 @@ from tawny.runtime.allocation import empty
 from tawny.runtime.arrays import Bools, Floats, Ints
 from tawny.runtime.hashing import GOLDEN
 from tawny.runtime.jit import kernel, leaf_kernel, small_kernel
-from tawny.runtime.simd import LANES, copy_scaled, copy_shifted, prefetch
+from tawny.runtime.simd import CACHE_LINE, LANES, copy_scaled, copy_shifted, prefetch
 from tawny.training.matrix import Matrix, multiply
 
 TOKENS_PER_MATRIX = 10_000
+_AHEAD = 4  # tokens
 _DRAWS = 32  # of dropout, in each number that holds them
 
 
@@ -102,16 +103,24 @@ def _ask_for_lists(design: Design, first: int, stop: int) -> None:
     for t in range(first, stop):
         for source in range(codes.shape[1]):
             prefetch(offsets, codes[t, source])
-    for t in range(first, stop):
-        for source in range(codes.shape[1]):
-            for side in range(2):
-                entry = offsets[codes[t, source] + side]
-                if design.step_values[source]:
-                    prefetch(design.axes, entry)
-                    prefetch(design.steps, entry)
-                else:
-                    prefetch(design.rows, entry)
-                    prefetch(design.values, entry)
+    for t in range(first, min(first + _AHEAD, stop)):
+        _ask_for_entries(design, t)
+
+
+@small_kernel
+def _ask_for_entries(design: Design, t: int) -> None:
+    codes, _, _, offsets, rows, values, axes, steps, step_values, _, _ = design
+    for source in range(codes.shape[1]):
+        code = np.uint64(codes[t, source])
+        entry, end = offsets[code], offsets[code + np.uint64(1)]
+        if step_values[source]:
+            for k in range(entry, end + CACHE_LINE // 2 - 1, CACHE_LINE // 2):
+                prefetch(axes, k)
+                prefetch(steps, k)
+        else:
+            for k in range(entry, end + CACHE_LINE // 4 - 1, CACHE_LINE // 4):
+                prefetch(rows, k)
+                prefetch(values, k)
 
 
 @leaf_kernel
@@ -137,6 +146,8 @@ def _copy_kept(
     one, lanes = np.uint64(1), np.uint64(LANES)
     matrix.offsets[0] = 0
     for t in range(first, stop):
+        if t + _AHEAD < stop:
+            _ask_for_entries(design, t + _AHEAD)
         for slot in range(matrix.slots):
             for v in range(np.uint64(slot_offsets[slot]), np.uint64(slot_offsets[slot + 1])):
                 source, other, shift = np.uint64(visits[v, 0]), t + visits[v, 1], visits[v, 2]
