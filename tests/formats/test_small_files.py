@@ -1,6 +1,7 @@
 """Files that are read together give what they give one by one."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -10,7 +11,7 @@ from tawny.formats.conll import small_files
 from tawny.formats.conll.columns import write_columns
 from tawny.formats.reading import read_labelled
 from tawny.formats.records import token_files
-from tests.samples import corpus
+from tests.samples import corpus, entities
 
 
 @pytest.fixture
@@ -33,6 +34,55 @@ def test_the_corpus_its_notes_and_its_tags_are_the_same(many, model, tawny, monk
     for table in ("documents", "tokens", "spans"):
         assert getattr(together, table).equals(getattr(apart, table))
     assert tawny("tag", model, many) == tagged
+
+
+LAYOUTS = {
+    "header.csv": ("Sentence #,Word,Tag\n", '{sentence},"{word}",{tag}\n', ""),
+    "semicolons.csv": ("", "{word};{tag}\n", "\n"),
+    "bare.csv": ("", "{word},{label}\n", "\n"),
+    "header.tsv": ("token\tlabel\tnote\n", "{word}\t{tag}\t\n", "\n"),
+    "bare.txt": ("", "{word} {label}\n", "\n"),
+    "comments.iob2": ("# sent_id = 1\n", "{index}\t{word}\t{tag}\t-\t-\n", "\n# text = x\n"),
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_other_layouts_are_read_together_and_give_the_same(
+    name, tmp_path, model, tawny, monkeypatch
+):
+    head, row, gap = LAYOUTS[name]
+    for n in range(25):
+        columns = "".join(write_columns(corpus(1, n))).removeprefix("-DOCSTART-\tO\n\n")
+        sentences = [
+            "".join(
+                row.format(sentence=s, index=k, word=word, tag=tag, label=tag.split("-")[-1])
+                for k, (word, tag) in enumerate(map(str.split, sentence.splitlines()), start=1)
+                if word != ","
+            )
+            for s, sentence in enumerate(columns.strip().split("\n\n"))
+        ]
+        (tmp_path / f"{n}.{name}").write_text(head + gap.join(sentences))
+    with monkeypatch.context() as patch:
+        patch.setattr(small_files, "read_rows", spy := Mock(wraps=small_files.read_rows))
+        together, tagged = read_labelled([tmp_path], Params()), tawny("tag", model, tmp_path)
+        assert spy.call_count == 2
+    monkeypatch.setattr(small_files, "MOST_CHARACTERS", 0)
+    apart = read_labelled([tmp_path], Params())
+    assert len(apart.spans) > 25
+    for table in ("documents", "tokens", "spans"):
+        assert getattr(together, table).equals(getattr(apart, table))
+    assert tawny("tag", model, tmp_path) == tagged
+
+
+def test_tables_of_texts_are_not_taken_for_columns(tmp_path, model, tawny):
+    (tmp_path / "a.csv").write_text("text,label\nIt rained,NEUTRAL\n")
+    (tmp_path / "b.txt").write_text("KAREN O\nKALO MIRA\nIVO MARO\n")
+    texts = [json.loads(line)["text"] for line in tawny("tag", model, tmp_path).splitlines()]
+    assert texts == ["It rained", "KAREN O\nKALO MIRA\nIVO MARO\n"]
+    (tmp_path / "a.csv").write_text('TEXT,SPANS,SPLIT\nIvo left,"[[0, 3, ""PER""]]",TRAIN\n')
+    (tmp_path / "b.csv").write_text("text,label\nIt rained,[]\n")
+    read = read_labelled([tmp_path / "a.csv", tmp_path / "b.csv"], Params())
+    assert entities(read) == [[["Ivo", "PER"]], []]
 
 
 def test_files_of_token_records_give_the_same_too(tmp_path, monkeypatch):

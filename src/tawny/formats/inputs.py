@@ -140,16 +140,10 @@ class Inputs:
         start = next(texts, "")
         if not has_record_a_line(start):
             start = _extended(start, texts, START_CHARACTERS)
-        if (
-            named
-            and not self.raw
-            and len(start) < START_CHARACTERS
-            and not has_record_a_line(start)
-        ):
-            small = SmallFile.of(start, source, self.params)
-            if small and not self.params.read.text_column and re.search(r"\sO\n", small.text):
-                yield small
-                return
+        small = self._small_file(start, source) if named else None
+        if small and small.is_mostly_outside:
+            yield small
+            return
         form = None if self.raw else input_format(start, source, self.params.read, self.labels)
         form = form or ("conll" if self.needs_columns and not self.raw else None)
         texts = chain([start], texts)
@@ -163,6 +157,8 @@ class Inputs:
             yield from self._contents(table_records(rows, source, self.params.read), source, named)
         elif form == "jsonl":
             yield from self._contents(json_records("".join(texts)), source, named)
+        elif small and small.form == form:
+            yield small
         elif form:
             log.info("%s is read as %s; --format text takes it as raw text", source, form)
             yield from self._labelled(texts, form, source)
@@ -172,6 +168,11 @@ class Inputs:
                 log.warning("%s: skipped whole, since its offsets would not fit the file", source)
             else:
                 yield Document(source if named else "0", text)
+
+    def _small_file(self, start: str, source: str) -> SmallFile | None:
+        is_whole = len(start) < START_CHARACTERS and not has_record_a_line(start)
+        may_be_columns = not self.raw and not self.params.read.text_column
+        return SmallFile.of(start, source, self.params) if is_whole and may_be_columns else None
 
     def _contents(
         self, records: Iterable[Record], source: str, named: bool, stalls: bool = False

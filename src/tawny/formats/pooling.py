@@ -10,7 +10,9 @@ from tawny.corpus.plain_forms import well_formed
 from tawny.corpus.tables import Corpus
 from tawny.runtime.arrays import Ints
 
-PLAIN_TAG = r"O|[BIELSU]-\w++"  # It is read alike, whatever other tags stand beside it.
+PREFIXED_TAG = r"O|[BIELSU]-[\w./:-]++"
+# Any of these is read alike, whatever others stand beside it, or else they are refused together.
+PLAIN_TAG = rf"[A-Z]{{2,}}+|{PREFIXED_TAG}"
 # Line n of file f is read as bases[f] + n.
 ONE_FILE = np.zeros(1, np.int64)
 

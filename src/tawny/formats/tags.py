@@ -1,6 +1,7 @@
 """A file's tags, in whichever scheme it uses, as spans."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +36,7 @@ def spans_of_tags(
     if tokens.is_empty():
         return SPANS.to_frame(), []
     distinct_tags, codes = distinct(tokens["tag"])
-    numbered = {str(number): name for number, name in enumerate(params.read.tag_names)}
-    written = [numbered.get(tag, tag) for tag in distinct_tags]
+    written = named_tags(distinct_tags, params)
     if params.model.scheme == "plain":
         return read_spans([f"U-{tag}" for tag in written], codes, sentence_offsets), []
 
@@ -85,6 +85,11 @@ def spans_of_tags(
             tokens["line", "tag"][repairs].rows(), scheme[repairs], strict=True
         )
     ]
+
+
+def named_tags(tags: Iterable[str], params: Params) -> list[str]:
+    numbered = {str(number): name for number, name in enumerate(params.read.tag_names)}
+    return [numbered.get(tag, tag) for tag in tags]
 
 
 def _with_prefixes(tags: list[str], counts: list[int]) -> list[str | None]:

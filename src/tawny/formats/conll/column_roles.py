@@ -29,6 +29,7 @@ MOST_COLUMNS = 100
 FEWEST_NUMBERED = 6  # rows; fewer may be numbers or repeat by chance
 _ROWS_TO_JUDGE = 1000
 _HEADER_WITHIN = 6  # rows, since a title may stand above it
+_IS_TAG = re.compile(TAG).search
 _cells, _row = pl.col("cells"), pl.col("row")
 _INDEX = _cells.list.first().cast(pl.Int64, strict=False)
 
@@ -45,14 +46,21 @@ def holds_tags(cells: pl.Series) -> bool:
 
 
 def find_header(rows: pl.DataFrame, params: ReadParams) -> tuple[int, list[str]]:
-    """The line and the cells of a row that names a token column and a tag column, if any does."""
+    """The line and the cells of the header, if there is one."""
     first = (rows["row"] != "").arg_true().head(_HEADER_WITHIN)
     for line, cells in rows.select("line", "cells")[first].rows():
-        token = _named(cells, "token", params.token_column)
-        tag = _named(cells, "tag", params.tag_column)
-        if None not in (token, tag) and not any(re.search(TAG, cell) for cell in cells):
+        if is_header(cells, params):
             return line, cells
     return 0, []
+
+
+def is_header(cells: list[str], params: ReadParams) -> bool:
+    """Whether they name a token column and a tag column."""
+    return (
+        not any(map(_IS_TAG, cells))
+        and _named(cells, "token", params.token_column) is not None
+        and _named(cells, "tag", params.tag_column) is not None
+    )
 
 
 def lay_out(rows: pl.DataFrame, source: Path | str, settings: Params, tagged: bool) -> Layout:

@@ -24,12 +24,12 @@ PARQUET_START = b"PAR1"
 MAX_CELL_CHARACTERS = 2**30
 _HEADER_WITHIN = 6  # lines, since a title may stand above it
 _SEPARATORS = "\t,;"
-_LIST_CELL = re.compile(r"""[,;\t\n] *"? *\[\s*[\[({'"\d]""")
+_LIST_CELL = re.compile(r"""[,;\t\n] *"? *\[\s*(?:[\[({'"\d]|(?<!\n\[)\]"?(?:[\r\n]|\Z))""")
 
 
 def holds_lists(text: str, params: ReadParams) -> bool:
     """Whether this is a table with a document a row, and its spans or tags in one cell."""
-    return _find_header(text, params) is not None and bool(_LIST_CELL.search(text))
+    return "[" in text and _find_header(text, params) is not None and bool(_LIST_CELL.search(text))
 
 
 def has_text_column(start: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from tawny.config.params import Params
 from tawny.corpus.tables import Corpus, Note, concatenate
 from tawny.formats.pooling import PLAIN_TAG, traced
 from tawny.formats.records.contents import TokenRecord, token_corpus
+from tawny.formats.tags import named_tags
+from tawny.io.errors import TawnyError
 from tawny.runtime.arrays import groups_at
 
 
@@ -23,13 +26,10 @@ class TokenFile(NamedTuple):
 
 
 def read_token_files(files: Sequence[TokenFile], params: Params) -> Corpus:
-    corpora = []
-    for is_plain, run in groupby(files, _has_plain_tags if len(files) > 1 else lambda _: False):
-        if is_plain:
-            corpora.append(_read_together(list(run), params))
-        else:
-            corpora += [token_corpus(x.records, x.source, params, tagged=True) for x in run]
-    whole = concatenate(corpora)
+    runs = groupby(files, lambda file: len(files) > 1 and _has_plain_tags(file, params))
+    whole = concatenate(
+        [x for is_plain, run in runs for x in _read_run(list(run), is_plain, params)]
+    )
     return replace(
         whole,
         notes=(*(note for file in files for note in file.notes), *whole.notes),
@@ -37,9 +37,16 @@ def read_token_files(files: Sequence[TokenFile], params: Params) -> Corpus:
     )
 
 
-def _has_plain_tags(file: TokenFile) -> bool:
+def _has_plain_tags(file: TokenFile, params: Params) -> bool:
     tags = {tag for record in file.records for tag in record.tags}
-    return all(re.fullmatch(PLAIN_TAG, tag) for tag in tags)
+    return all(re.fullmatch(PLAIN_TAG, tag) for tag in named_tags(tags, params))
+
+
+def _read_run(files: Sequence[TokenFile], is_plain: bool, params: Params) -> list[Corpus]:
+    if is_plain:
+        with suppress(TawnyError):  # Any file at fault will then say so itself.
+            return [_read_together(files, params)]
+    return [token_corpus(x.records, x.source, params, tagged=True) for x in files]
 
 
 def _read_together(files: Sequence[TokenFile], params: Params) -> Corpus:
