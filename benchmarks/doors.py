@@ -1,10 +1,11 @@
 """Other ways in, each beside a peer or beside our own fastest way to do the same work."""
 
 import json
+import re
 from itertools import islice
 
 from processes import HERE, TAWNY, heading, measure, row, typical
-from rewriting import write_brat, write_token_records
+from rewriting import sentences_of, write_brat, write_token_records, write_token_table
 
 WORDS, GIBBS_WORDS, FILES = 3_000_000, 1_000_000, 5000
 
@@ -30,16 +31,23 @@ def gibbs(bench):
 def small_files(bench):
     lines = (x for article in bench.articles() for x in article.splitlines()[2:4] if len(x) > 100)
     texts = list(islice(lines, FILES))
-    raw, records, columns = (bench.folder / f"all.{x}" for x in ("json", "jsonl", "conll"))
+    suffixes = "json", "jsonl", "conll", "sgml"
+    raw, records, columns, markup = (bench.folder / f"all.{x}" for x in suffixes)
     raw.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    for output in (records, columns):
+    for output in (records, columns, markup):
         measure(TAWNY, "tag", bench.full_model, raw, "-o", output)
     tokens = write_token_records(columns, bench.folder / "tokens.jsonl", FILES)
+    sentences = list(islice(sentences_of(columns), FILES))
+    tables = [
+        write_token_table([x], bench.folder / "one.csv").read_text("utf-8") for x in sentences
+    ]
     kinds = {
         "txt": (raw, texts),
         "jsonl": (records, records.read_text("utf-8").split("\n")[:-1]),
         "tokens.json": (tokens, tokens.read_text().splitlines()),
         "conll": (columns, columns.read_text("utf-8").split("-DOCSTART-\tO\n\n")[1:]),
+        "csv": (write_token_table(sentences, bench.folder / "all.csv"), tables),
+        "sgml": (markup, re.findall(r"(?s)<DOC>.*?</DOC>\n", markup.read_text("utf-8"))),
     }
     heading(f"{FILES:,} small files", "Times the time of one file")
     for suffix, (whole, parts) in kinds.items():

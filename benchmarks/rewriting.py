@@ -1,5 +1,6 @@
 """Labelled data in the formats that tawny reads and does not write."""
 
+import csv
 import json
 from itertools import groupby, islice
 
@@ -17,6 +18,15 @@ def write_token_records(columns, path, most=None):
         for rows in islice(sentences_of(columns), most):
             tokens, tags = zip(*rows, strict=True)
             print(json.dumps({"tokens": tokens, "tags": tags}), file=file)
+    return path
+
+
+def write_token_table(sentences, path):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["sentence", "word", "tag"])
+        for number, rows in enumerate(sentences):
+            table.writerows([number, *row] for row in rows)
     return path
 
 

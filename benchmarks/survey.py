@@ -3,12 +3,11 @@
 Each runs on one article, where starting up is the cost, and on a million tokens.
 """
 
-import csv
 import shutil
 from typing import get_args
 
 from processes import HERE, PYTHON, TAWNY, measure
-from rewriting import sentences_of, write_brat, write_token_records
+from rewriting import sentences_of, write_brat, write_token_records, write_token_table
 
 from tawny.config.choices import OutputFormat  # This loads nothing heavy.
 
@@ -94,10 +93,5 @@ def _checks(bench, size):
         measure(TAWNY, "convert", columns, "--to", name, "-o", files[name])
     files["brat"] = write_brat(files["jsonl"], folder / "brat")
     files["token JSON"] = write_token_records(columns, folder / "tokens.jsonl")
-    with (path := folder / "tokens.csv").open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["sentence", "word", "tag"])
-        for number, rows in enumerate(sentences_of(columns)):
-            table.writerows([number, *row] for row in rows)
-    files["CSV"] = path
+    files["CSV"] = write_token_table(sentences_of(columns), folder / "tokens.csv")
     return {name: [TAWNY, "check", path] for name, path in files.items()}
