@@ -74,6 +74,41 @@ def test_other_layouts_are_read_together_and_give_the_same(
     assert tawny("tag", model, tmp_path) == tagged
 
 
+@pytest.mark.parametrize(
+    ("suffix", "usual", "odd"),
+    [
+        ("tsv", "{word}\tNN\t{tag}", "{index}\t{word}\t{tag}"),
+        ("csv", "{index},{word},{tag}", "{word},NN,{tag}"),
+        ("tsv", "{index}\t{word}\t{tag}", "{sentence}\t{word}\t{tag}"),
+        ("txt", "{word} {bare}", "{word} {tag}"),
+        (
+            "jsonl",
+            '{{"tokens": ["{word}"], "tags": ["{bare}"]}}',
+            '{{"tokens": ["{word}"], "tags": ["{tag}"]}}',
+        ),
+    ],
+)
+def test_a_file_is_not_read_by_its_neighbours_layout(tmp_path, suffix, usual, odd):
+    words = ["Ivo", "left", "town", "today"] * 2
+    for n in range(25):
+        rows = (
+            (odd if n > 21 else usual).format(
+                word=word,
+                index=k % 4 + 1,
+                sentence=k // 4,
+                tag="O" if k % 4 else "S-PER",
+                bare="O" if k % 4 else "PER",
+            )
+            for k, word in enumerate(words)
+        )
+        (tmp_path / f"{n:02}.{suffix}").write_text("\n".join(rows))
+    read = read_labelled([tmp_path], Params())
+    assert read.tokens["text"].to_list() == words * 25
+    assert read.spans["label"].to_list() == ["PER"] * 50
+    apart = [read_labelled([path], Params()) for path in tmp_path.iterdir()]
+    assert len(read.sentence_offsets) - 1 == sum(len(x.sentence_offsets) - 1 for x in apart)
+
+
 def test_tables_of_texts_are_not_taken_for_columns(tmp_path, model, tawny):
     (tmp_path / "a.csv").write_text("text,label\nIt rained,NEUTRAL\n")
     (tmp_path / "b.txt").write_text("KAREN O\nKALO MIRA\nIVO MARO\n")
@@ -81,8 +116,9 @@ def test_tables_of_texts_are_not_taken_for_columns(tmp_path, model, tawny):
     assert texts == ["It rained", "KAREN O\nKALO MIRA\nIVO MARO\n"]
     (tmp_path / "a.csv").write_text('TEXT,SPANS,SPLIT\nIvo left,"[[0, 3, ""PER""]]",TRAIN\n')
     (tmp_path / "b.csv").write_text("text,label\nIt rained,[]\n")
-    read = read_labelled([tmp_path / "a.csv", tmp_path / "b.csv"], Params())
-    assert entities(read) == [[["Ivo", "PER"]], []]
+    (tmp_path / "c.csv").write_text("label,text\n[],It rained\n")
+    read = read_labelled(sorted(tmp_path.glob("*.csv")), Params())
+    assert entities(read) == [[["Ivo", "PER"]], [], []]
 
 
 def test_files_of_token_records_give_the_same_too(tmp_path, monkeypatch):
@@ -91,7 +127,7 @@ def test_files_of_token_records_give_the_same_too(tmp_path, monkeypatch):
         line = json.dumps({"tokens": ["a", "b"][: len(tags)], "tags": tags}) + "\n"
         (tmp_path / f"{n}.jsonl").write_text("\n" * n + line * (1 + n % 2))
     together = read_labelled([tmp_path], Params())
-    monkeypatch.setattr(token_files, "PLAIN_TAG", "(?!)")
+    monkeypatch.setattr(token_files, "TAG_KINDS", ())
     apart = read_labelled([tmp_path], Params())
     assert together.notes == apart.notes
     for table in ("documents", "tokens", "spans"):

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from unittest.mock import Mock
@@ -22,6 +23,8 @@ train(sys.argv[1]).tag("Kalo Mira left.")
 def test_it_starts_once_for_a_cache_and_never_on_one_thread(tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(subprocess, "Popen", start := Mock())
+    for lower_priority in ("sched_setscheduler", "setpriority"):
+        monkeypatch.setattr(os, lower_priority, Mock(), raising=False)
     compiling_ahead.compile_ahead(threads=1)
     assert start.call_count == 0
     compiling_ahead.compile_ahead(threads=2)

@@ -141,7 +141,7 @@ class Inputs:
         if not has_record_a_line(start):
             start = _extended(start, texts, START_CHARACTERS)
         small = self._small_file(start, source) if named else None
-        if small and small.is_mostly_outside:
+        if small and small.outside_share > 0.5:  # No raw text or table of texts is like that.
             yield small
             return
         form = None if self.raw else input_format(start, source, self.params.read, self.labels)

@@ -1,6 +1,6 @@
 """Small files are read as one, since a table costs more than a small file's rows do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +10,16 @@ from tawny.corpus.plain_forms import well_formed
 from tawny.corpus.tables import Corpus
 from tawny.runtime.arrays import Ints
 
-PREFIXED_TAG = r"O|[BIELSU]-[\w./:-]++"
-# Any of these is read alike, whatever others stand beside it, or else they are refused together.
-PLAIN_TAG = rf"[A-Z]{{2,}}+|{PREFIXED_TAG}"
+# A tag of either kind is read alike, whatever others of that kind stand beside it.
+PREFIXED_TAG, BARE_TAG = r"O|[BIELSU]-[\w./:-]++", r"[A-Z]{2,}+|O"
+TAG_KINDS = (PREFIXED_TAG, BARE_TAG)
 # Line n of file f is read as bases[f] + n.
 ONE_FILE = np.zeros(1, np.int64)
+
+
+def share_a_kind(kinds: Iterable[set[str]]) -> bool:
+    """Each file has the TAG_KINDS that fit all its tags."""
+    return bool(set(TAG_KINDS).intersection(*kinds))
 
 
 def traced(corpus: Corpus, sources: Sequence[str], bases: Ints, owners: Ints) -> Corpus:

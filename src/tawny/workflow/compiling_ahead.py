@@ -21,7 +21,7 @@ def compile_ahead(threads: int) -> None:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "rehearsed").touch(exist_ok=False)
-        subprocess.Popen(
+        rehearsal = subprocess.Popen(
             [sys.executable, "-m", "tawny.workflow.rehearsal"],
             cwd=Path(__file__).parents[2],  # so that it imports this copy of tawny
             env=os.environ | {"NUMBA_CACHE_DIR": str(folder.parent)},
@@ -29,3 +29,8 @@ def compile_ahead(threads: int) -> None:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
+        # It is only for a core that has nothing else to do.
+        if sys.platform == "linux":
+            os.sched_setscheduler(rehearsal.pid, os.SCHED_IDLE, os.sched_param(0))
+        elif sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, rehearsal.pid, 19)

@@ -3,8 +3,6 @@
 Clustering is left out, since the pipeline comes to it as soon as this would.
 """
 
-import os
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,10 +25,5 @@ def rehearse() -> None:
 
 
 if __name__ == "__main__":
-    # It is only for a core that has nothing else to do.
-    if sys.platform == "linux":
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-    elif sys.platform != "win32":
-        os.nice(19)
     with talking_to_user():
         rehearse()

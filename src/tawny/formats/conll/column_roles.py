@@ -1,6 +1,8 @@
 """Which rows of a column file are tokens, and which columns hold the token and the tag."""
 
 import re
+from collections.abc import Sequence
+from operator import eq
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,7 @@ FEWEST_NUMBERED = 6  # rows; fewer may be numbers or repeat by chance
 _ROWS_TO_JUDGE = 1000
 _HEADER_WITHIN = 6  # rows, since a title may stand above it
 _IS_TAG = re.compile(TAG).search
+_IS_NUMBER = re.compile(r"[\d.:_-]*(?:\dE\+)?\d").fullmatch
 _cells, _row = pl.col("cells"), pl.col("row")
 _INDEX = _cells.list.first().cast(pl.Int64, strict=False)
 
@@ -111,15 +114,20 @@ def _usual_columns(rows: pl.DataFrame, width: int, indexed: bool, plain: bool) -
     tag = width - 1 if plain else _tag_column(columns, indexed)
     others = [n for n in range(len(columns)) if n != tag] or [0]
     before_tag = [n for n in others if n < tag] or others
-    wordy = (n for n in before_tag if not _is_numbering(columns[n].head(_ROWS_TO_JUDGE)))
+    heads = ((n, columns[n].head(_ROWS_TO_JUDGE).drop_nulls().to_list()) for n in before_tag)
+    wordy = (n for n, cells in heads if not is_numbering(cells))
     return next(wordy, int(indexed or (tag == 0 and width > 1))), tag
 
 
-def _is_numbering(cells: pl.Series) -> bool:
+def is_numbering(cells: Sequence[str]) -> bool:
+    """Whether a column has numbers, or the names of sentences."""
     below_header = cells[1:] if len(cells) >= FEWEST_NUMBERED else cells
-    numbers = below_header.str.contains(r"^[\d.:_-]*(?:\dE\+)?\d+$")
-    repeats = (cells == cells.shift()).sum() * 2 > len(cells) >= FEWEST_NUMBERED
-    return repeats or (len(numbers) > 0 and numbers.all())
+    has_names = len(cells) >= FEWEST_NUMBERED and mostly_repeats(cells)
+    return has_names or (len(below_header) > 0 and all(map(_IS_NUMBER, below_header)))
+
+
+def mostly_repeats(cells: Sequence[str]) -> bool:
+    return bool(2 * sum(map(eq, cells, cells[1:])) > len(cells))
 
 
 def _tag_column(columns: list[pl.Series], indexed: bool) -> int:

@@ -1,9 +1,7 @@
 """Many small column files, read as one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -13,27 +11,18 @@ import polars as pl
 
 from tawny.config.choices import Format
 from tawny.config.params import Params
-from tawny.config.reading import ReadParams
 from tawny.corpus.tables import Corpus, concatenate
-from tawny.formats.conll.column_roles import MOST_COLUMNS, is_header
 from tawny.formats.conll.columns import read_rows
 from tawny.formats.conll.rows import csv_rows, plain_rows
-from tawny.formats.pooling import PLAIN_TAG, PREFIXED_TAG, traced
+from tawny.formats.conll.shapes import Shape, pattern, shape_of
+from tawny.formats.pooling import PREFIXED_TAG, TAG_KINDS, share_a_kind, traced
+from tawny.formats.records.json_records import looks_like_json
 from tawny.formats.records.tables import holds_lists
 from tawny.io.errors import TawnyError
 
 MOST_CHARACTERS = 100_000
 FEWEST_FILES = 20
 _MARK = "-DOCSTART-\n"
-_FILLED_ROW = re.compile(r"(?m)^(?!-DOCSTART-|# )\S.*")
-_IS_PREFIXED = re.compile(PREFIXED_TAG).fullmatch
-
-
-class _Shape(NamedTuple):
-    separator: str
-    header: str  # a line, or nothing
-    before: int  # the cells before a column of tags
-    after: int
 
 
 class SmallFile(NamedTuple):
@@ -41,57 +30,30 @@ class SmallFile(NamedTuple):
 
     text: str
     source: str
-    shape: _Shape
+    shape: Shape
+    tag_kinds: set[str]
+    outside_share: float  # of its lines, those whose tag is O
 
     @classmethod
     def of(cls, text: str, source: str, params: Params) -> "SmallFile | None":
         formats = ("auto",) if source.endswith(".csv") else ("auto", "conll")
         if len(text) > MOST_CHARACTERS or params.read.format not in formats:
             return None
-        if source.endswith((".json", ".jsonl")):
+        is_json = source.endswith((".json", ".jsonl")) or looks_like_json(text)
+        if is_json or holds_lists(text, params.read):
             return None
         text = text.replace("\r\n", "\n").removesuffix("\n") + "\n"
-        shape = _shape_of(text, source.endswith(".csv"), params.read)
-        if not shape or not _pattern(shape).fullmatch(text) or holds_lists(text, params.read):
+        if not (shape := shape_of(text, source.endswith(".csv"), params.read)):
             return None
-        return cls(text, source, shape)
+        outside = text.count(shape.separator + "O" + (shape.separator if shape.after else "\n"))
+        # Bare labels without an O may be the classes of a table of texts.
+        possible = TAG_KINDS if outside else [PREFIXED_TAG]
+        kinds = {kind for kind in possible if pattern(shape, kind).fullmatch(text)}
+        return cls(text, source, shape, kinds, outside / text.count("\n")) if kinds else None
 
     @property
     def form(self) -> Format:
         return "csv" if self.shape.separator in ",;" else "conll"
-
-    @property
-    def is_mostly_outside(self) -> bool:
-        """Then it is neither raw text nor a table of texts."""
-        separator, _, _, after = self.shape
-        outside = separator + "O" + (separator if after else "\n")
-        return 2 * self.text.count(outside) > self.text.count("\n")
-
-
-def _shape_of(text: str, is_csv: bool, params: ReadParams) -> _Shape | None:
-    """As the first rows have it."""
-    if not (row := _FILLED_ROW.search(text)):
-        return None
-    separator = max(",;", key=row[0].count) if is_csv else "\t" if "\t" in row[0] else " "
-    header = row[0] + "\n" if is_header(row[0].split(separator), params) else ""
-    if header:
-        row = _FILLED_ROW.search(text, row.end()) or row
-    cells = row[0].split(separator)
-    after = next((n for n, cell in enumerate(cells[:0:-1]) if _IS_PREFIXED(cell)), 0)
-    before = (header or row[0]).count(separator) - after
-    return _Shape(separator, header, before, after) if 0 < before < MOST_COLUMNS > after else None
-
-
-@lru_cache
-def _pattern(shape: _Shape) -> re.Pattern[str]:
-    separator, header, before, after = shape
-    cell, others = r"\S++", r"-DOCSTART-[^\r\n]*+"
-    if separator in ",;":
-        cell = rf'(?:"(?:[^"\r\n]|"")*+"|[^"{separator}\t\r\n]*+)'
-    elif separator == "\t":
-        cell, others = r"[^\t\r\n]*+" if header else cell, rf"{others}|# [^\t\r\n]*+"
-    row = rf"(?:{cell}{separator}){{{before}}}(?:{PLAIN_TAG})(?:{separator}{cell}){{{after}}}"
-    return re.compile(rf"{re.escape(header)}(?:(?:{row}|{others})?\n)*+")
 
 
 def read_small_files(files: Sequence[SmallFile], params: Params, tagged: bool) -> Corpus:
@@ -100,7 +62,7 @@ def read_small_files(files: Sequence[SmallFile], params: Params, tagged: bool) -
 
 
 def _read_alike(files: Sequence[SmallFile], params: Params, tagged: bool) -> list[Corpus]:
-    if len(files) >= FEWEST_FILES:
+    if len(files) >= FEWEST_FILES and share_a_kind(file.tag_kinds for file in files):
         try:
             return [_read_together(files, params, tagged)]
         except TawnyError:

@@ -29,7 +29,10 @@ _LIST_CELL = re.compile(r"""[,;\t\n] *"? *\[\s*(?:[\[({'"\d]|(?<!\n\[)\]"?(?:[\r
 
 def holds_lists(text: str, params: ReadParams) -> bool:
     """Whether this is a table with a document a row, and its spans or tags in one cell."""
-    return "[" in text and _find_header(text, params) is not None and bool(_LIST_CELL.search(text))
+    if "[" not in text or _find_header(text, params) is None:
+        return False
+    # Elsewhere than in the last cell or in most rows, [] may be a token.
+    return bool(_LIST_CELL.search(text)) or 2 * text.count("[]") >= max(text.count("\n"), 1)
 
 
 def has_text_column(start: str) -> bool:

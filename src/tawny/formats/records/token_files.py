@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -11,10 +10,9 @@ import numpy as np
 
 from tawny.config.params import Params
 from tawny.corpus.tables import Corpus, Note, concatenate
-from tawny.formats.pooling import PLAIN_TAG, traced
+from tawny.formats.pooling import TAG_KINDS, share_a_kind, traced
 from tawny.formats.records.contents import TokenRecord, token_corpus
 from tawny.formats.tags import named_tags
-from tawny.io.errors import TawnyError
 from tawny.runtime.arrays import groups_at
 
 
@@ -26,10 +24,15 @@ class TokenFile(NamedTuple):
 
 
 def read_token_files(files: Sequence[TokenFile], params: Params) -> Corpus:
-    runs = groupby(files, lambda file: len(files) > 1 and _has_plain_tags(file, params))
-    whole = concatenate(
-        [x for is_plain, run in runs for x in _read_run(list(run), is_plain, params)]
-    )
+    corpora = []
+    pairs = ((file, _tag_kinds(file, params) if len(files) > 1 else set()) for file in files)
+    for _, group in groupby(pairs, lambda pair: bool(pair[1])):
+        run, kinds = zip(*group, strict=True)
+        if share_a_kind(kinds):
+            corpora.append(_read_together(run, params))
+        else:
+            corpora += [token_corpus(x.records, x.source, params, tagged=True) for x in run]
+    whole = concatenate(corpora)
     return replace(
         whole,
         notes=(*(note for file in files for note in file.notes), *whole.notes),
@@ -37,16 +40,9 @@ def read_token_files(files: Sequence[TokenFile], params: Params) -> Corpus:
     )
 
 
-def _has_plain_tags(file: TokenFile, params: Params) -> bool:
-    tags = {tag for record in file.records for tag in record.tags}
-    return all(re.fullmatch(PLAIN_TAG, tag) for tag in named_tags(tags, params))
-
-
-def _read_run(files: Sequence[TokenFile], is_plain: bool, params: Params) -> list[Corpus]:
-    if is_plain:
-        with suppress(TawnyError):  # Any file at fault will then say so itself.
-            return [_read_together(files, params)]
-    return [token_corpus(x.records, x.source, params, tagged=True) for x in files]
+def _tag_kinds(file: TokenFile, params: Params) -> set[str]:
+    tags = named_tags({tag for record in file.records for tag in record.tags}, params)
+    return {kind for kind in TAG_KINDS if all(map(re.compile(kind).fullmatch, tags))}
 
 
 def _read_together(files: Sequence[TokenFile], params: Params) -> Corpus:
