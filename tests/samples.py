@@ -100,7 +100,11 @@ def feature_table(corpus, *families, tables=None, **changes):
     extractor = Extractor(known, first, second)
     tokens = corpus.as_tokens(options.window, extractor.input_columns)
     batches = extractor.batches(tokens, entities_of(corpus.spans))
-    return pl.concat(pl.DataFrame(cells_of(batch)) for batch in batches).drop("bias", strict=False)
+    table = pl.concat(pl.DataFrame(cells_of(batch)) for batch in batches).drop("bias", strict=False)
+    vectors = table.select(pl.col(pl.Binary))
+    return table.with_columns(
+        x.bin.reinterpret(dtype=pl.Array(pl.Int8, len(x[0]))) for x in vectors
+    )
 
 
 def attributes(corpus, templates=WORD_ALONE):
