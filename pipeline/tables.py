@@ -16,11 +16,11 @@ from tawny.features.parquet import read_tables
 from tawny.features.registry import FAMILIES
 from tawny.io.files import read_json
 from tawny.knowledge.lookup import Knowledge
-from tawny.model.knowledge_file import open_knowledge
+from tawny.model.knowledge_file import unpack_knowledge
 
 
 def load_knowledge() -> Knowledge:
-    return open_knowledge(PACKED_KNOWLEDGE)
+    return unpack_knowledge(PACKED_KNOWLEDGE.read_bytes())
 
 
 def as_trained(params: Params, knowledge: Knowledge) -> Params:

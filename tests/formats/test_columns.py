@@ -197,3 +197,8 @@ def test_another_format_gets_the_list_of_ours(data):
 def test_a_header_that_comes_again_starts_a_document():
     corpus = samples.read("sentence,word,tag\n1,Mira,B-PER\n1,left,O\n" * 2, "joined.csv")
     assert corpus.documents["text"].to_list() == ["Mira left"] * 2
+
+
+def test_ids_that_a_spreadsheet_has_rounded_are_not_tokens():
+    rows = "".join(f"1.{n}E+17\tword{n}\tB-X\n" for n in range(8))
+    assert samples.read(rows, "file").tokens["text"][0] == "word0"

@@ -11,9 +11,9 @@ LIST_NEW_KERNELS = """
 import sys
 from tawny import train
 from tawny.runtime.kernel_cache import KernelCache
-from tawny.workflow.rehearsal import rehearse
+from tawny.workflow.warm_up import warm_up
 
-rehearse()
+warm_up()
 load = KernelCache.load_overload
 KernelCache.load_overload = lambda self, *others: print(self._name) or load(self, *others)
 train(sys.argv[1]).tag("Kalo Mira left.")
@@ -33,7 +33,7 @@ def test_it_starts_once_for_a_cache_and_never_on_one_thread(tmp_path, monkeypatc
     assert start.call_args.kwargs["env"]["NUMBA_CACHE_DIR"] == str(tmp_path)
 
 
-def test_the_rehearsal_leaves_real_training_nothing_to_compile(folder):
+def test_the_warm_up_leaves_real_training_nothing_to_compile(folder):
     command = [sys.executable, "-c", LIST_NEW_KERNELS, folder / "eng.train"]
     left = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert left == []

@@ -22,15 +22,12 @@ class Vectors(NamedTuple):
     vectors: Ints  # [N, axes], int8
     codes: Ints  # [T], int32
 
-    def at(self, codes: Ints) -> Ints:
-        vectors = self.vectors.take(codes, axis=0)
-        vectors[codes < 0] = 0
-        return vectors
-
     def used(self) -> tuple[Ints, Ints]:
         """The vectors that the tokens have, with zeros for none, and each token's among them."""
         first, codes = groups(self.codes)
-        return self.at(self.codes[first]), codes
+        vectors = self.vectors.take(self.codes[first], axis=0)
+        vectors[self.codes[first] < 0] = 0
+        return vectors, codes
 
 
 Block = Attributes | Vectors

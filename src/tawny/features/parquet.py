@@ -76,7 +76,7 @@ def write_tables(
 def _writer(file: Any, schema: Any) -> Any:
     """Statistics of attributes would let no reader skip anything, and take a third of the time."""
     options = {"write_statistics": ["token"], "write_batch_size": 2**16}
-    options["dictionary_pagesize_limit"] = 2**26
+    options["dictionary_pagesize_limit"] = 2**26  # room for all of a batch's vectors
     return pq.ParquetWriter(file, schema, compression="zstd", **options)
 
 
@@ -131,10 +131,9 @@ def attributes_of(columns: Columns, cells: Mapping[str, Any]) -> Block:
 
 def _vector_cells(block: Vectors) -> pl.Series:
     vectors, codes = block.used()
-    buffers = [None, pa.py_buffer(vectors)]
-    return pl.Series(pa.Array.from_buffers(pa.binary(vectors.shape[1]), len(vectors), buffers))[
-        codes
-    ]
+    count, axes = vectors.shape
+    cells = pa.Array.from_buffers(pa.binary(axes), count, [None, pa.py_buffer(vectors)])
+    return pl.Series(cells)[codes]
 
 
 def _list_cells(

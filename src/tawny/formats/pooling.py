@@ -18,7 +18,7 @@ ONE_FILE = np.zeros(1, np.int64)
 
 
 def share_a_kind(kinds: Iterable[set[str]]) -> bool:
-    """Each file has the TAG_KINDS that fit all its tags."""
+    """Whether one of TAG_KINDS fits every file, given those that fit each."""
     return bool(set(TAG_KINDS).intersection(*kinds))
 
 

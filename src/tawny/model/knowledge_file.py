@@ -28,9 +28,9 @@ def pack_knowledge(tables: KnowledgeTables, threads: int = 1) -> bytes:
     return write_container({"format_version": FORMAT_VERSION}, parts, threads)
 
 
-def open_knowledge(path: Path) -> Knowledge:
-    """Its arrays are unpacked as they are used, so it is then that any damage would show."""
-    return Knowledge(Selection.under(contents(path.read_bytes())[1], KNOWLEDGE))
+def unpack_knowledge(data: bytes) -> Knowledge:
+    """Each array is decompressed when it is used, and any damage shows only then."""
+    return Knowledge(Selection.under(contents(data)[1], KNOWLEDGE))
 
 
 def named_files(names: Iterable[str | Path]) -> list[Path]:
@@ -40,8 +40,9 @@ def named_files(names: Iterable[str | Path]) -> list[Path]:
 
 
 def indexed_with_borrowed(own: KnowledgeTables, paths: Sequence[Path]) -> Knowledge:
-    if list(paths) == [FILE] and not any(map(len, own)):
-        return open_knowledge(FILE)
+    """With nothing to merge into it, the shipped knowledge is used as it is stored."""
+    if list(paths) == [FILE] and all(table.is_empty() for table in own):
+        return unpack_knowledge(FILE.read_bytes())
     return with_borrowed(own, paths).indexed()
 
 
@@ -63,7 +64,7 @@ def read_knowledge(path: Path) -> KnowledgeTables:
     """All but a template, which says how a model is built and is no knowledge of the language."""
     data = path.read_bytes()
     with reading(path, "tawny model or knowledge file"):
-        knowledge = Knowledge(Selection.under(contents(data)[1], KNOWLEDGE))
+        knowledge = unpack_knowledge(data)
         tables: dict[str, pl.DataFrame] = {}
         for name, empty in KnowledgeTables()._asdict().items():
             if name != "template" and knowledge.table(name).size:

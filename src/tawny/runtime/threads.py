@@ -31,9 +31,9 @@ def limit_libraries(threads: int) -> None:
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int = 0
 ) -> Iterator[Result]:
-    """`map`, reading only an item a thread ahead, unless it may go further `ahead`.
+    """`map`, with one item in flight for each thread, or `ahead` items if that is more.
 
-    While the oldest item is unfinished, threads that have come that far stand idle.
+    More keeps the other threads busy while the oldest item is slow.
     """
     threads = thread_count(threads)
     if threads == 1:

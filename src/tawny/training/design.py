@@ -109,6 +109,7 @@ def _ask_for_lists(design: Design, first: int, stop: int) -> None:
 
 @small_kernel
 def _ask_for_entries(design: Design, t: int) -> None:
+    """Prefetch every cache line of a token's lists. An axis has 2 bytes, and a row 4."""
     codes, _, _, offsets, rows, values, axes, steps, step_values, _, _ = design
     for source in range(codes.shape[1]):
         code = np.uint64(codes[t, source])

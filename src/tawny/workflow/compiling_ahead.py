@@ -11,7 +11,7 @@ from tawny.runtime.threads import thread_count
 
 
 def compile_ahead(threads: int) -> None:
-    """Start the rehearsal, once for each cache, and leave it to end by itself.
+    """Start warm_up.py, once for each cache, and leave it to end by itself.
 
     Nothing waits for it: a stage compiles whatever it does not find in the cache.
     """
@@ -20,9 +20,9 @@ def compile_ahead(threads: int) -> None:
     folder = cache_folder().absolute()
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "rehearsed").touch(exist_ok=False)
-        rehearsal = subprocess.Popen(
-            [sys.executable, "-m", "tawny.workflow.rehearsal"],
+        (folder / "warm-up-started").touch(exist_ok=False)
+        process = subprocess.Popen(
+            [sys.executable, "-m", "tawny.workflow.warm_up"],
             cwd=Path(__file__).parents[2],  # so that it imports this copy of tawny
             env=os.environ | {"NUMBA_CACHE_DIR": str(folder.parent)},
             stdin=subprocess.DEVNULL,
@@ -31,6 +31,6 @@ def compile_ahead(threads: int) -> None:
         )
         # It is only for a core that has nothing else to do.
         if sys.platform == "linux":
-            os.sched_setscheduler(rehearsal.pid, os.SCHED_IDLE, os.sched_param(0))
+            os.sched_setscheduler(process.pid, os.SCHED_IDLE, os.sched_param(0))
         elif sys.platform != "win32":
-            os.setpriority(os.PRIO_PROCESS, rehearsal.pid, 19)
+            os.setpriority(os.PRIO_PROCESS, process.pid, 19)

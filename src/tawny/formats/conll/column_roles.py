@@ -32,7 +32,7 @@ FEWEST_NUMBERED = 6  # rows; fewer may be numbers or repeat by chance
 _ROWS_TO_JUDGE = 1000
 _HEADER_WITHIN = 6  # rows, since a title may stand above it
 _IS_TAG = re.compile(TAG).search
-_IS_NUMBER = re.compile(r"[\d.:_-]*(?:\dE\+)?\d").fullmatch
+_IS_NUMBER = re.compile(r"[\d.:_-]*\d(?:E\+\d+)?").fullmatch
 _cells, _row = pl.col("cells"), pl.col("row")
 _INDEX = _cells.list.first().cast(pl.Int64, strict=False)
 

@@ -23,7 +23,7 @@ class Shape(NamedTuple):
 
 
 def shape_of(text: str, is_csv: bool, params: ReadParams) -> Shape | None:
-    """As the first rows have it. `pattern` tells whether the others keep to it."""
+    """As the first rows have it. `file_pattern` tells whether the others keep to it."""
     lines = _FILLED_ROW.findall(text)[:_ROWS_TO_JUDGE]
     if not lines:
         return None
@@ -47,8 +47,8 @@ def shape_of(text: str, is_csv: bool, params: ReadParams) -> Shape | None:
 
 
 @lru_cache
-def pattern(shape: Shape, tag: str) -> re.Pattern[str]:
-    """That of a whole file."""
+def file_pattern(shape: Shape, tag: str) -> re.Pattern[str]:
+    """What a whole file of this shape matches, if all its tags match `tag`."""
     separator, header, before, after, _ = shape
     cell, other_line = r"\S++", r"-DOCSTART-[^\r\n]*+"
     if separator in ",;":

@@ -14,7 +14,7 @@ from tawny.config.params import Params
 from tawny.corpus.tables import Corpus, concatenate
 from tawny.formats.conll.columns import read_rows
 from tawny.formats.conll.rows import csv_rows, plain_rows
-from tawny.formats.conll.shapes import Shape, pattern, shape_of
+from tawny.formats.conll.shapes import Shape, file_pattern, shape_of
 from tawny.formats.pooling import PREFIXED_TAG, TAG_KINDS, share_a_kind, traced
 from tawny.formats.records.json_records import looks_like_json
 from tawny.formats.records.tables import holds_lists
@@ -48,7 +48,7 @@ class SmallFile(NamedTuple):
         outside = text.count(shape.separator + "O" + (shape.separator if shape.after else "\n"))
         # Bare labels without an O may be the classes of a table of texts.
         possible = TAG_KINDS if outside else [PREFIXED_TAG]
-        kinds = {kind for kind in possible if pattern(shape, kind).fullmatch(text)}
+        kinds = {kind for kind in possible if file_pattern(shape, kind).fullmatch(text)}
         return cls(text, source, shape, kinds, outside / text.count("\n")) if kinds else None
 
     @property

@@ -24,7 +24,8 @@ PARQUET_START = b"PAR1"
 MAX_CELL_CHARACTERS = 2**30
 _HEADER_WITHIN = 6  # lines, since a title may stand above it
 _SEPARATORS = "\t,;"
-_LIST_CELL = re.compile(r"""[,;\t\n] *"? *\[\s*(?:[\[({'"\d]|(?<!\n\[)\]"?(?:[\r\n]|\Z))""")
+_LIST_CELL = re.compile(r"""[,;\t\n] *"? *\[\s*[\[({'"\d]""")
+_EMPTY_LIST_LAST = re.compile(r'[,;\t] *"?\[\]"?(?:[\r\n]|\Z)')
 
 
 def holds_lists(text: str, params: ReadParams) -> bool:
@@ -32,7 +33,8 @@ def holds_lists(text: str, params: ReadParams) -> bool:
     if "[" not in text or _find_header(text, params) is None:
         return False
     # Elsewhere than in the last cell or in most rows, [] may be a token.
-    return bool(_LIST_CELL.search(text)) or 2 * text.count("[]") >= max(text.count("\n"), 1)
+    is_in_most_rows = 2 * text.count("[]") >= max(text.count("\n"), 1)
+    return is_in_most_rows or bool(_LIST_CELL.search(text) or _EMPTY_LIST_LAST.search(text))
 
 
 def has_text_column(start: str) -> bool:

@@ -12,7 +12,7 @@ from tawny.trainer import train
 _NAMES = ("Mira Oduya", "Kalo Venn", "Ivo Maro", "Zuvenia", "Tarn Valley")
 
 
-def rehearse() -> None:
+def warm_up() -> None:
     labelled = [
         (f"Then {name} left on day {day}.", [(5, 5 + len(name), "NAME")])
         for day in range(4)
@@ -26,4 +26,4 @@ def rehearse() -> None:
 
 if __name__ == "__main__":
     with talking_to_user():
-        rehearse()
+        warm_up()
