@@ -18,6 +18,7 @@ from tawny.runtime.workers import on_workers
 
 LARGE_TRAINING_TEXT = 250_000  # tokens
 BLOCK_BYTES = 2**21
+BLOCKS_AHEAD = 8  # so that tokenising goes on while a batch of tallies is added up
 MAX_UNBROKEN_CHARACTERS = 50_000_000
 
 _BLANKS = " \t\n\r\f\v"
@@ -48,7 +49,7 @@ def token_blocks(
     encoding = params.data.unlabeled_encoding
     with progress("Counting bigrams", sum(path.stat().st_size for path in paths)) as advance:
         texts = (text for path in paths for text in text_blocks(path, encoding, advance))
-        yield from on_workers(split, texts, params.threads, params.scheduler)
+        yield from on_workers(split, texts, params.threads, params.scheduler, ahead=BLOCKS_AHEAD)
 
 
 def _between_spaces(text: str) -> Tally:

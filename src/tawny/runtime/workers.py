@@ -18,11 +18,15 @@ def on_workers(
     threads: int,
     scheduler: str | None,
     read_ahead: bool = True,
+    ahead: int = 0,
 ) -> Iterator[Result]:
-    """`map`. Items are sent to the workers, which need tawny but none of this machine's files."""
+    """`map`. Items are sent to the workers, which need tawny but none of this machine's files.
+
+    `ahead` is as in `in_order`, for this machine's threads.
+    """
     if scheduler:
         return _on_cluster(work, items, scheduler, read_ahead)
-    return in_order(work, items, threads if read_ahead else 1)
+    return in_order(work, items, threads if read_ahead else 1, ahead)
 
 
 def _on_cluster(
