@@ -67,6 +67,15 @@ def test_truncated_foreign_and_newer_models_are_refused(model):
             Tagger(data).tag(TEXT)
 
 
+def test_a_failure_of_the_machine_is_not_blamed_on_the_file(model, monkeypatch):
+    def fail(stages):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr("tawny.model.archive.Scorer", fail)
+    with pytest.raises(TawnyError, match=r"cannot open this tawny model .*can't start new thread"):
+        Tagger.load(model)
+
+
 def test_a_changed_byte_is_noticed_in_any_array(model):
     whole = model.read_bytes()
     for entry in zipfile.ZipFile(model).infolist()[:-1]:

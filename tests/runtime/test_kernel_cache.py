@@ -3,8 +3,11 @@ import shutil
 import subprocess
 import sys
 
+import numba
 import pytest
 
+from tawny.runtime import kernel_cache
+from tawny.runtime.jit import kernel
 from tawny.runtime.kernel_cache import fingerprint, read_sources
 from tests.projects import ROOT
 
@@ -71,6 +74,60 @@ def test_a_damaged_entry_is_a_miss_and_is_replaced(tmp_path):
     assert run_a_kernel(tmp_path) == "[0 1 0] True"
 
 
-def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
-    (tmp_path / "file").touch()
-    assert run_a_kernel(tmp_path / "file/cache") == "[0 1 0] False"
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Run a new copy of one kernel with an empty cache, and return whether it came from there."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(kernel_cache, "save_failures", [])
+
+    def run():
+        def double(number):
+            return 2 * number
+
+        double.__module__ = "tawny.runtime.hashing"
+        compiled = kernel(double)
+        assert compiled(21) == 42
+        return bool(compiled._for_python.stats.cache_hits)
+
+    return run
+
+
+def test_a_cache_that_cannot_be_written_is_done_without_and_reported_once(start, tmp_path, caplog):
+    (tmp_path / "cache").touch()
+    assert [start(), start()] == [False, False]
+    (message,) = caplog.messages
+    assert str(tmp_path / "cache") in message and "Set NUMBA_CACHE_DIR" in message
+
+
+def test_a_user_without_a_home_folder_does_without_the_cache(start, monkeypatch, caplog):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    monkeypatch.delenv("HOME", raising=False)
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert not start()
+    assert "no home folder" in caplog.text
+
+
+@pytest.mark.parametrize("pattern", ["cache", "cache/*", "cache/*/*"])
+def test_nothing_is_loaded_that_every_user_can_write(start, tmp_path, pattern):
+    assert [start(), start()] == [False, True]
+    (path,) = tmp_path.glob(pattern)
+    path.chmod(0o1777)
+    assert not start()
+
+
+def test_nothing_is_loaded_that_belongs_to_another_user(start, tmp_path, caplog):
+    if os.geteuid():
+        pytest.skip("only root can give a folder away")
+    start()
+    os.chown(tmp_path / "cache", 54321, -1)
+    assert not start()
+    assert "belongs to another user" in caplog.text
+
+
+def test_the_cache_works_under_a_umask_that_hides_nothing(start):
+    previous = os.umask(0)
+    try:
+        assert [start(), start()] == [False, True]
+    finally:
+        os.umask(previous)

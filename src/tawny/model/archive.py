@@ -9,9 +9,11 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
+from zstandard import ZstdError
 
 from tawny.config.features import SWITCHES
 from tawny.config.params import Params
@@ -38,6 +40,8 @@ from tawny.runtime.strings import Strings
 FORMAT_VERSION = 3
 _SECTIONS = ("text", "features", "model", "decode")  # Tagging reads no other settings.
 KNOWLEDGE = "knowledge/"
+# The readers raise these for wrong bytes, and for a manifest or an array that does not fit.
+_CONTENT_ERRORS = (zipfile.BadZipFile, ZstdError, EOFError, LookupError, TypeError, ValueError)
 
 
 class Bundle(NamedTuple):
@@ -138,16 +142,22 @@ def load_model(data: bytes, source: Path | str, code: Sequence[UserFeature] = ()
 
 @contextmanager
 def naming_bad_file(source: Path | str, kind: str = "tawny model") -> Iterator[None]:
-    """Turn any failure to read a file's content into an error that names the file."""
+    """Turn a failure to open a file into an error that names the file and the cause.
+
+    The file is blamed only for errors of content, since opening it also loads kernels and modules.
+    """
     try:
         yield
-    except MemoryError:
+    except (MemoryError, ImportError):
         raise
     except TawnyError as error:
         raise TawnyError(f"{source}: cannot open this {kind}: {error}") from None
-    except Exception as error:  # zipfile, json, NumPy and Zstandard each have errors of their own.
-        cause = f"not a {kind}, or one that is cut short or damaged"
-        raise TawnyError(f"{source}: {cause}") from error
+    except Exception as error:
+        verdict = f"cannot open this {kind}"
+        if isinstance(error, _CONTENT_ERRORS):
+            verdict = f"not a {kind}, or one that is cut short or damaged"
+        cause = shorten(f"{type(error).__name__}: {error}", 200)
+        raise TawnyError(f"{source}: {verdict} ({cause})") from error
 
 
 def read_contents(data: bytes) -> tuple[dict[str, Any], Mapping[str, Array]]:

@@ -4,17 +4,27 @@ Kernels release the GIL, so a thread pool runs them in parallel. They follow Num
 which division by zero raises no exception.
 """
 
+import os
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 
 from tawny.runtime.compilers import CalleeCompiler, EntryCompiler
 from tawny.runtime.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A fork waits for any thread that is compiling, or the child would inherit a lock that stays held.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=global_compiler_lock.acquire,
+        after_in_parent=global_compiler_lock.release,
+        after_in_child=global_compiler_lock.release,
+    )
 
 
 def kernel(function: Function) -> Function:

@@ -6,12 +6,14 @@ stale code. This module uses private parts of Numba, which is why pyproject.toml
 """
 
 import hashlib
+import logging
+import os
 import pickle
 import re
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -70,12 +72,24 @@ def _imported_names(source: bytes) -> list[str]:
 # These are read on import, since the files may change while the process runs the old code.
 _IMPORTED_SOURCES = read_sources()
 
+# Each kernel that this process could not store adds the reason to this list.
+save_failures: list[str] = []
+
+
+def cache_folder() -> Path:
+    """Return the cache's folder, which may not exist yet, or raise OSError if there can be none."""
+    try:
+        return Path(numba.config.CACHE_DIR or user_cache_path("tawny"))
+    except RuntimeError:
+        raise OSError("this user has no home folder") from None
+
 
 class KernelCache(NullCache):  # type: ignore[misc]
     """The cache of one kernel, with a file for each signature.
 
     A file holds a checksum, and then Numba's pickle of the machine code. A damaged file counts as a
-    miss. If the file cannot be written, each process compiles the kernel again.
+    miss, and so does one that another user could have written. If the file cannot be written, each
+    process compiles the kernel again, and logs one warning.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -85,7 +99,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Return the compiled kernel for a signature, or None on a miss."""
         try:
-            entry = self._path(signature, context.codegen()).read_bytes()
+            path = self._path(signature, context.codegen())
+            for part in (path.parents[1], path.parent, path):
+                _require_trusted(part)
+            entry = path.read_bytes()
         except OSError:
             return None
         if entry[:4] != _checksum(entry[4:]):
@@ -101,17 +118,53 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Store a compiled kernel, unless the source has changed since it was imported."""
         payload = dumps(compiled._reduce())
-        with suppress(OSError):
+        try:
             if fingerprint(self._module, read_sources()) == self._fingerprint:
-                write_bytes(self._path(signature, compiled.codegen), _checksum(payload) + payload)
+                _store(self._path(signature, compiled.codegen), _checksum(payload) + payload)
+        except OSError as error:
+            _report_failure(error)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         # A signature's text omits the field names of named tuples, so they are added.
         fields = [getattr(argument, "fields", None) for argument in signature]
         description = repr((signature, fields, codegen.magic_tuple()))
         key = hashlib.sha256(description.encode()).hexdigest()[:20]
-        folder = Path(numba.config.CACHE_DIR or user_cache_path("tawny")) / self._fingerprint
-        return folder / f"{self._module}.{self._name}-{key}"
+        return cache_folder() / self._fingerprint / f"{self._module}.{self._name}-{key}"
+
+
+def _require_trusted(path: Path) -> None:
+    """Raise OSError if a stranger can write to a path, since loading an entry runs its code.
+
+    Root and the owner of tawny's own files are no strangers, because they can change the program.
+    """
+    if sys.platform == "win32":
+        return  # Windows has access lists, which `stat` does not show.
+    status = path.stat()
+    if status.st_mode & stat.S_IWOTH:
+        raise OSError(f"{path}: every user can write to it")
+    if status.st_uid not in (os.geteuid(), 0, _PACKAGE.stat().st_uid):
+        raise OSError(f"{path}: it belongs to another user")
+
+
+def _store(path: Path, entry: bytes) -> None:
+    # The modes are given so that what is written is trusted later, whatever the umask.
+    for folder in (path.parents[1], path.parent):
+        folder.mkdir(0o755, parents=True, exist_ok=True)
+        _require_trusted(folder)
+    write_bytes(path, entry)
+    path.chmod(0o644)
+
+
+def _report_failure(error: OSError) -> None:
+    save_failures.append(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    if len(save_failures) == 1:
+        # Importing `log` from the console's module would tie every kernel's key to that file.
+        logging.getLogger("tawny").warning(
+            "tawny cannot store its compiled code, so every start compiles it again (%s). Set "
+            "NUMBA_CACHE_DIR to a folder that only this user can write to, or to one that "
+            "`tawny compile` has filled.",
+            save_failures[0],
+        )
 
 
 def _checksum(payload: bytes) -> bytes:
