@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
@@ -15,16 +14,21 @@ from tawny.features.user_code import Code, load_code
 from tawny.features.user_feature import UserFeature
 from tawny.io.errors import TawnyError
 from tawny.io.files import atomic_output, write_bytes
+from tawny.io.packages import naming_missing_package
 from tawny.model.archive import load_model
 from tawny.model.info import describe_file
 from tawny.model.model import Model
 from tawny.model.rule_files import RuleSource
 from tawny.model.steering import NO_STEERING, Steering
+from tawny.runtime.forks import fork_safe_lock, require_working_polars
 from tawny.tagging.entities import Entity, batches_of, require_text, tag_sentences, tag_texts
 
 if TYPE_CHECKING:
     from tawny.formats.in_memory import LabelledData
     from tawny.tagging.redactor import Redactor
+
+# Threads that reach a new tagger together would otherwise each open its model.
+_opening = fork_safe_lock()
 
 
 class Suggestion(NamedTuple):
@@ -64,6 +68,7 @@ class Tagger:
         self._steering, self._user_features = steering, user_features
         self._key = secrets.token_hex(8)
         self._model: Model | None = None
+        self._redactor: Redactor | None = None
 
     @classmethod
     def load(
@@ -102,7 +107,13 @@ class Tagger:
         """
         archive = resolve_model_path(path).read_bytes()
         steering = Steering.of(rules, types, ignore_case)
-        tagger = cls(archive, str(path), steering, load_code(code), **decode)
+        return cls._load_bytes(archive, str(path), steering, code, decode)
+
+    @classmethod
+    def _load_bytes(
+        cls, archive: bytes, source: str, steering: Steering, code: Code, decode: dict[str, Any]
+    ) -> "Tagger":
+        tagger = cls(archive, source, steering, load_code(code), **decode)
         tagger._model = tagger._open()  # A bad file fails now, and not at its first use.
         tagger._user_features = tagger._model.extractor.user_features
         return tagger
@@ -124,7 +135,8 @@ class Tagger:
     def model(self) -> Model:
         """The model behind the tagger. It is not part of the stable API."""
         if self._model is None:
-            self._model = self._open()
+            with _opening:
+                self._model = self._model or self._open()
         return self._model
 
     def info(self) -> dict[str, Any]:
@@ -182,7 +194,7 @@ class Tagger:
         if key is not None and not numbered:
             raise TawnyError("key works with numbered=True")
         texts = ["" if is_missing(text) else require_text(text)]
-        (redaction,) = self._redactor.redact(texts, numbered)
+        (redaction,) = self._get_redactor().redact(texts, numbered)
         if isinstance(key, str | Path):
             with atomic_output(Path(key), private=True) as file:
                 file.write(redaction.key_line("0").encode(errors="replace"))
@@ -190,11 +202,13 @@ class Tagger:
             key.update(redaction.key())
         return redaction.apply()
 
-    @cached_property
-    def _redactor(self) -> "Redactor":
-        from tawny.tagging.redactor import Redactor
+    def _get_redactor(self) -> "Redactor":
+        if self._redactor is None:
+            with _opening:
+                from tawny.tagging.redactor import Redactor
 
-        return Redactor(self.model, self.model.params)
+                self._redactor = self._redactor or Redactor(self.model, self.model.params)
+        return self._redactor
 
     @overload
     def tag_tokens(self, tokens: list[str]) -> list[Entity]: ...
@@ -255,8 +269,10 @@ class Tagger:
         Returns:
             The picks, best first.
         """
-        from tawny.tagging.suggestions import pool_of_texts, suggest, text_hash
+        with naming_missing_package():
+            from tawny.tagging.suggestions import pool_of_texts, suggest, text_hash
 
+        require_working_polars()
         model, keys = self.model, set(map(text_hash, labelled))
         picks = suggest(
             model, pool_of_texts(batches_of(pool), model.params), count, model.params, keys
@@ -278,10 +294,12 @@ class Tagger:
             What `tawny score --json` writes: `f1`, `precision` and `recall` as percentages, the
             same for each of the `types`, and the other measures.
         """
-        from tawny.evaluation.model_scores import compare_model
-        from tawny.formats.in_memory import as_source
-        from tawny.scoring.measures import measures
+        with naming_missing_package():
+            from tawny.evaluation.model_scores import compare_model
+            from tawny.formats.in_memory import as_source
+            from tawny.scoring.measures import measures
 
+        require_working_polars()
         params = apply_overrides(self.model.params, settings or {}, "score with a model")
         return measures(compare_model(self.model, as_source(data), params))
 
@@ -309,10 +327,9 @@ def _unpickle(
     user_features: Sequence[UserFeature] = (),
 ) -> Tagger:
     """Unpickle a tagger. A worker is sent one with each task, and should open it only once."""
-    tagger = _last_unpickled.get(key)
-    if tagger is None:
-        tagger = Tagger(archive, source, steering, user_features, **decode)
-        tagger._key = key
-        _last_unpickled.clear()
-        _last_unpickled[key] = tagger
-    return tagger
+    with _opening:
+        if key not in _last_unpickled:
+            _last_unpickled.clear()
+            _last_unpickled[key] = Tagger(archive, source, steering, user_features, **decode)
+            _last_unpickled[key]._key = key
+        return _last_unpickled[key]

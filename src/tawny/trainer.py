@@ -41,6 +41,7 @@ from tawny.model.knowledge_file import resolve_knowledge_paths
 from tawny.model.model import extractor_for
 from tawny.model.rule_files import RuleSource, check_column_order, load_rules
 from tawny.model.stage import Stage
+from tawny.runtime.forks import require_working_polars
 from tawny.tagger import Tagger
 from tawny.teaching.teacher import teach
 from tawny.training import steps
@@ -124,6 +125,7 @@ def train(
         raise TawnyError(f"there is no preset {preset!r}; there are full and local")
     if ignore_case and not rules:
         raise TawnyError("--ignore-case works with --rules")
+    require_working_polars()
     list_paths = [path for path in list_files(lists) if not is_readme(path)]
     if lists and not list_paths:
         raise TawnyError(f"{as_paths(lists)[0]}: it has no list of names, such as Disease.txt")

@@ -1,14 +1,17 @@
 import itertools
 import multiprocessing
 import os
+import pickle
 import subprocess
 import sys
+import threading
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tawny import Tagger, TawnyError
+from tawny.tagging.redactor import Redactor
 from tests import samples
 
 
@@ -60,6 +63,23 @@ def test_token_lists(tagger):
 def test_threads(tagger):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(tagger.tag, TEXTS * 3)) == list(tagger.tag_many(TEXTS * 3))
+
+
+def test_threads_that_start_together_open_an_unpickled_tagger_once(model, monkeypatch):
+    pickled, together = pickle.dumps(Tagger.load(model)), threading.Barrier(16)
+    opened, open_model = [], Tagger._open
+    monkeypatch.setattr(Tagger, "_open", lambda x: opened.append("model") or open_model(x))
+    monkeypatch.setattr(
+        "tawny.tagging.redactor.Redactor", lambda *x: opened.append("redactor") or Redactor(*x)
+    )
+
+    def redact(_):
+        together.wait(60)
+        return pickle.loads(pickled).redact("It rained in Zuvenia all week.")
+
+    with ThreadPoolExecutor(16) as pool:
+        assert set(pool.map(redact, range(16))) == {"It rained in [LOC] all week."}
+    assert opened == ["model", "redactor"]
 
 
 @pytest.mark.slow
