@@ -28,7 +28,7 @@ DOCUMENTS = samples.documents(400, seed=11)
 
 @pytest.fixture
 def cluster(tmp_path):
-    """Yield the scheduler's address, and a function that kills a worker."""
+    """Yield the scheduler's address, and a function that kills the next worker."""
     with ExitStack() as stack:
 
         def start(role, *arguments):
@@ -40,11 +40,16 @@ def cluster(tmp_path):
             return process
 
         start("scheduler", "--port", "0")
-        first, _ = (start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2))
+        alive = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
         with Client(scheduler_file=tmp_path / "scheduler.json", timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
-        yield address, lambda: (first.kill(), first.wait())
+
+        def kill():
+            alive[-1].kill()
+            alive.pop().wait()
+
+        yield address, kill
 
 
 def killing_midway(results, kill):
@@ -53,7 +58,9 @@ def killing_midway(results, kill):
     yield from results
 
 
-def test_counts_equal_the_local_ones_when_a_worker_is_killed(cluster, tmp_path, monkeypatch):
+def test_counting_survives_one_workers_death_and_reports_the_last_ones(
+    cluster, tmp_path, monkeypatch, caplog
+):
     address, kill = cluster
     monkeypatch.setattr(unlabeled, "BLOCK_BYTES", 3000)
     (path := tmp_path / "text").write_text("\n".join(document.text for document in DOCUMENTS))
@@ -63,6 +70,13 @@ def test_counts_equal_the_local_ones_when_a_worker_is_killed(cluster, tmp_path, 
     remote = count_bigrams(killing_midway(blocks, kill))
     assert remote.words.equals(local.words)
     assert remote.bigrams.equals(local.bigrams)
+
+    monkeypatch.setattr(workers, "SECONDS_BETWEEN_CHECKS", 0.1)
+    monkeypatch.setattr(workers, "SECONDS_TO_WAIT_FOR_WORKERS", 1)
+    blocks = unlabeled.token_blocks([path], samples.settings(scheduler=address))
+    with pytest.raises(TawnyError, match="has no workers, and none came in 1 seconds"):
+        count_bigrams(killing_midway(blocks, kill))
+    assert "has no workers. Waiting 1 seconds" in caplog.text
 
 
 def test_tagging_equals_the_local_one_when_a_worker_is_killed(
