@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from tawny.io.errors import TawnyError
+from tawny.io.packages import naming_missing_package
 
 if TYPE_CHECKING:
     from tawny.features.decorators import sentence_feature, word_feature
@@ -35,4 +36,5 @@ def __getattr__(name: str) -> Any:
     # These imports are deferred, so that `tawny --help` and the early stages start quickly.
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'tawny' has no attribute {name!r}")
-    return getattr(import_module(f"tawny.{_MODULE_OF[name]}"), name)
+    with naming_missing_package():
+        return getattr(import_module(f"tawny.{_MODULE_OF[name]}"), name)

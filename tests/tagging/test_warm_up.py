@@ -1,10 +1,8 @@
-import sys
-
 import pytest
 
 from tawny import Tagger
-from tawny.runtime.jit import _Kernel
 from tawny.warm_up import warm_up
+from tests.kernels import forget_kernels, loaded_kernels
 from tests.projects import ROOT
 from tests.samples import documents
 
@@ -23,16 +21,6 @@ TEXTS = [
 ]
 
 
-def kernels():
-    modules = [module for name, module in sys.modules.items() if name.startswith("tawny.")]
-    return {x for module in modules for x in vars(module).values() if isinstance(x, _Kernel)}
-
-
-def loaded():
-    used = (kernel for kernel in kernels() if "_for_python" in vars(kernel))
-    return {(x.__name__, signature) for x in used for signature in x._for_python.signatures}
-
-
 @pytest.mark.parametrize(
     ("path", "options"),
     [
@@ -43,15 +31,14 @@ def loaded():
     ids=["english", "rules", "hmm"],
 )
 def test_no_text_needs_another_kernel(path, options, monkeypatch):
-    for kernel in kernels():  # Earlier tests have loaded some.
-        monkeypatch.delitem(vars(kernel), "_for_python", raising=False)
+    forget_kernels(monkeypatch)
     tagger = Tagger.load(path, **options)
     warm_up(tagger)
-    ready = loaded()
+    ready = loaded_kernels()
     assert "_fill_rest_in_log_space" in dict(ready)
     list(tagger.tag_many([*TEXTS, None]))
     for text in TEXTS:
         tagger.tag(text)
         tagger.redact(text)
         tagger.tag_tokens([line.split() for line in text.splitlines()])
-    assert loaded() == ready
+    assert loaded_kernels() == ready

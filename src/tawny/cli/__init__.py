@@ -8,6 +8,7 @@ from tawny import __version__
 from tawny.cli.check import check
 from tawny.cli.cluster import cluster
 from tawny.cli.compare import compare
+from tawny.cli.compile import compile_kernels
 from tawny.cli.convert import convert
 from tawny.cli.explain import explain
 from tawny.cli.info import info
@@ -20,6 +21,7 @@ from tawny.cli.suggest import suggest
 from tawny.cli.tag import tag
 from tawny.cli.train import train
 from tawny.io.console import console_session
+from tawny.io.packages import naming_missing_package
 
 app = App(
     name="tawny",
@@ -45,9 +47,10 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for position, command in enumerate(_COMMANDS):
     app.command(command, sort_key=position)
+app.command(compile_kernels, name="compile", sort_key=len(_COMMANDS))
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command that the arguments, or else `sys.argv`, name."""
-    with console_session():
+    with console_session(), naming_missing_package():
         app(arguments, result_action="return_none")

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TextIO
 
+from tawny.corpus.brat_files import with_texts
 from tawny.io.console import escape_controls
 from tawny.io.errors import TawnyError
 from tawny.io.files import (
@@ -22,8 +23,6 @@ from tawny.io.files import (
 
 def check_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse, before any long work, an output that would fail or would destroy an input."""
-    from tawny.corpus.data_folder import with_texts
-
     files = [file for path in inputs if path for file in files_under(path)]
     output = output or STANDARD_STREAM
     identity = _identity(output, sys.stdout)

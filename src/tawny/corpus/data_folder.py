@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from pathlib import Path, PurePath
 
+from tawny.corpus.brat_files import with_texts
 from tawny.corpus.tables import DEV, TEST, TRAIN
 from tawny.io.console import log
 from tawny.io.errors import TawnyError
@@ -110,12 +110,6 @@ def muc7_splits(paths: Sequence[Path]) -> dict[str, list[Path]]:
 def is_annotated_text(path: Path) -> bool:
     """Return whether this is the text of a brat .ann file beside it."""
     return path.suffix == ".txt" and path.with_suffix(".ann").exists()
-
-
-def with_texts(paths: list[Path]) -> list[Path]:
-    """Return the files, and the text of each brat file among them."""
-    texts = (path.with_suffix(".txt") for path in paths if path.suffix == ".ann")
-    return sorted({*paths, *texts}, key=attrgetter("parts"))
 
 
 def name_clusterings(paths: Sequence[Path]) -> dict[str, Path]:

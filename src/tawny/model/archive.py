@@ -22,6 +22,7 @@ from tawny.decoding.calibration import Calibration
 from tawny.features.registry import knowledge_parts
 from tawny.features.user_feature import UserFeature
 from tawny.io.errors import TawnyError
+from tawny.io.packages import naming_missing_package
 from tawny.knowledge.lookup import Knowledge
 from tawny.model.code_records import match_features, record_feature
 from tawny.model.container import StoredArrays, check_size, read_manifest, write_container
@@ -170,7 +171,8 @@ def read_contents(data: bytes) -> tuple[dict[str, Any], Mapping[str, Array]]:
             f"it has format {version}, and this tawny reads up to {FORMAT_VERSION}; upgrade tawny"
         )
     if version == 1:
-        from tawny.model.format1 import migrate  # Only this needs Arrow, which is slow to import.
+        with naming_missing_package():  # Only this needs Arrow, which is slow to import.
+            from tawny.model.format1 import migrate
 
         return migrate(archive, manifest)
     return manifest, StoredArrays(archive, manifest)

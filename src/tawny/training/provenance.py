@@ -10,7 +10,7 @@ import polars as pl
 
 from tawny import __version__
 from tawny.config.effects import matches, settings_in_effect
-from tawny.corpus.data_folder import with_texts
+from tawny.corpus.brat_files import with_texts
 from tawny.corpus.partition import has_separate_dev
 from tawny.corpus.tables import DEV, LISTS, TAUGHT, TRAIN, WEAK, Corpus, select_spans
 from tawny.english.shipped import ENGLISH, ENGLISH_FILE
