@@ -30,5 +30,5 @@ $(WITH_TEACHER): $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[demo,dev]"
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[demo,dev,serve]"
 	touch $@

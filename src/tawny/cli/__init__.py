@@ -16,6 +16,7 @@ from tawny.cli.init import init
 from tawny.cli.knowledge import knowledge
 from tawny.cli.rank import rank
 from tawny.cli.score import score
+from tawny.cli.serve import serve
 from tawny.cli.study import study
 from tawny.cli.suggest import suggest
 from tawny.cli.tag import tag
@@ -41,6 +42,7 @@ _COMMANDS: list[Callable[..., None]] = [
     score,
     explain,
     suggest,
+    serve,
     compare,
     rank,
     study,

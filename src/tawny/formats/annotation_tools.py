@@ -1,12 +1,12 @@
 """Writing the files that doccano, Prodigy and Label Studio import."""
 
 from collections.abc import Iterator
-from statistics import fmean
 from typing import Any
 
 from tawny.corpus.given import output_record
 from tawny.corpus.tables import Corpus, documents_with_records
 from tawny.formats.jsonl import to_json
+from tawny.formats.label_studio import label_studio_prediction, label_studio_result
 from tawny.formats.offsets import to_utf16
 
 
@@ -39,33 +39,17 @@ def write_prodigy(corpus: Corpus) -> Iterator[str]:
 
 
 def write_label_studio(corpus: Corpus) -> Iterator[str]:
-    """Yield tasks for Label Studio's NER template, as items of a JSON array, each after a comma.
-
-    Its editor counts characters, as version 1.23 showed, though some exports have UTF-16 units.
-    """
+    """Yield tasks for Label Studio's NER template, as a JSON array's items, each after a comma."""
     for name, text, spans, record in documents_with_records(corpus):
         results = [
-            {
-                "id": f"tawny-{n}",
-                "from_name": "label",
-                "to_name": "text",
-                "type": "labels",
-                "value": {
-                    "start": span["start"],
-                    "end": span["end"],
-                    "text": text[span["start"] : span["end"]],
-                    "labels": [span["label"]],
-                },
-            }
-            | ({"score": round(span["confidence"], 4)} if "confidence" in span else {})
+            label_studio_result(n, span | {"text": text[span["start"] : span["end"]]})
             for n, span in enumerate(spans)
         ]
         data = output_record(record, name, text, {"label": None})
         del data["label"]  # Its exports need that key for the spans.
         task: dict[str, Any] = {"data": data}
         if "confidence" in corpus.spans:
-            score = round(fmean([span["confidence"] for span in spans] or [1]), 4)
-            task["predictions"] = [{"model_version": "tawny", "score": score, "result": results}]
+            task["predictions"] = [label_studio_prediction(results)]
         else:
             task["annotations"] = [{"result": results}]
         yield ",\n" + to_json(task)

@@ -1,0 +1,1 @@
+"""The HTTP server of `tawny serve`. It needs the `serve` extra."""

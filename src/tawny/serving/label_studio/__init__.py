@@ -1,0 +1,1 @@
+"""Label Studio's ML backend: predicting for its tasks, and learning from its annotations."""
