@@ -57,6 +57,7 @@ def serving(*arguments, token=None, prelude=""):
         [sys.executable, "-c", program, "serve", "--port", "0", *map(str, arguments)],
         stderr=subprocess.PIPE,
         text=True,
+        cwd=ROOT,
         env=environment | ({"TAWNY_TOKEN": token} if token else {}),
     ) as process:
         try:

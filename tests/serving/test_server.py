@@ -13,20 +13,18 @@ pytestmark = pytest.mark.slow
 
 TEXT = "Yesterday Kalo Mira flew to Zuvenia. Kalo Mira saw the Bluebird."
 LIMIT = 1_000_000
-# Tagging "fault" raises an error that quotes the text, and tagging "compiled" lists the kernels.
+# The server lacks the packages that the tagging-only install does. Tagging "fault" raises an
+# error that quotes the text, and tagging "compiled" gives a result for each loaded kernel.
 PRELUDE = """
-import gc, sys
+import sys
+sys.modules.update(dict.fromkeys(["dvc", "matplotlib", "polars", "pyarrow"]))
 from tawny import Tagger
-from tawny.runtime.jit import _Kernel
+from tests.kernels import loaded_kernels
 tag_many = Tagger.tag_many
 def spying(self, texts):
     if texts[:1] == ["fault"]:
         raise KeyError(texts)
-    if texts == ["compiled"]:
-        gc.unfreeze()
-        kernels = [x for x in gc.get_objects() if type(x) is _Kernel and "_for_python" in vars(x)]
-        return [[]] * sum(len(x._for_python.signatures) for x in kernels)
-    return tag_many(self, texts)
+    return [[]] * len(loaded_kernels()) if texts == ["compiled"] else tag_many(self, texts)
 Tagger.tag_many = spying
 """
 

@@ -39,7 +39,7 @@ def serve(
     if not all(map(find_spec, ["starlette", "uvicorn", "defusedxml", "filelock"])):
         raise TawnyError('serving needs the serve extra: pip install ".[serve]" in tawny\'s clone')
     if label_studio and not all(map(find_spec, ["polars", "pyarrow"])):
-        raise TawnyError("--label-studio trains models, so it needs tawny's whole install")
+        raise TawnyError("--label-studio trains models, which the tagging-only install cannot")
     limit_library_threads(0)
     from tawny.serving.access import read_token
     from tawny.serving.server import Address, run_server
