@@ -1,5 +1,6 @@
 """Tokens in the form that features and decoders take: word type ids, sentences and scopes."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import count, pairwise
@@ -9,6 +10,8 @@ import numpy as np
 
 from tawny.runtime.arrays import Bools, Ints, run_offsets
 from tawny.runtime.hashing import factorize
+
+MAX_SENTENCE_TOKENS = 2000  # A model tags a longer sentence in pieces.
 
 
 class WordTypes(NamedTuple):
@@ -49,7 +52,7 @@ class Tokens(NamedTuple):
         is_raw: Whether the sentences were found in raw text, and not given.
         document_offsets: Each document's first token, and then T. None means the scopes'.
         matches: [N, 3], the first token, stop and type of each match of the rules' patterns in
-            the text. None means that the text was not searched.
+            the text, in order of first token. None means that the text was not searched.
     """
 
     words: WordTypes
@@ -75,7 +78,7 @@ class Tokens(NamedTuple):
         return len(self.words.codes)
 
     def part(self, first: int, stop: int) -> "Tokens":
-        """Return the tokens from `first` to `stop`, which must be sentence boundaries."""
+        """Return the tokens from `first` to `stop`, both of which become sentence boundaries."""
         if stop - first == self.size:
             return self
 
@@ -85,8 +88,8 @@ class Tokens(NamedTuple):
 
         documents, matches = self.document_offsets, self.matches
         if matches is not None:
-            is_inside = (matches[:, 0] >= first) & (matches[:, 1] <= stop)
-            matches = matches[is_inside] - np.array([first, first, 0])
+            matches = matches[bisect_left(matches[:, 0], first) : bisect_left(matches[:, 0], stop)]
+            matches = matches[matches[:, 1] <= stop] - np.array([first, first, 0])
         return Tokens(
             self.words.part(first, stop),
             clip_offsets(self.sentence_offsets),

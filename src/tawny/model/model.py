@@ -18,6 +18,7 @@ from tawny.features.symbols import symbol_extractor
 from tawny.features.user_feature import UserFeature
 from tawny.io.errors import TawnyError
 from tawny.knowledge.lookup import Knowledge
+from tawny.model.batching import tagging_batches
 from tawny.model.rule_files import NO_RULES_FOR_PLAIN, Rule
 from tawny.model.rules import Rules
 from tawny.model.scorer import Scorer
@@ -174,6 +175,4 @@ class Model:
     def batches(self, tokens: Tokens) -> list[tuple[int, int]]:
         """Return the edges of batches of about equal size, so that threads finish together."""
         count = 1 + tokens.size * self.scorer.scores_per_token // SCORES_PER_BATCH
-        if count > 1:
-            tokens = self.rules.join_windows(tokens)
-        return tokens.batches(1 + tokens.size // count)
+        return tagging_batches(tokens, self.rules, count)

@@ -50,10 +50,11 @@ class PhraseMatcher:
         (firsts,) = np.array([key in self._prefixes for key in keys])[tokens.words.codes].nonzero()
         if not len(firsts):
             return
-        codes, sentence = tokens.words.codes.tolist(), run_ids(tokens.sentence_offsets).tolist()
+        # An item of a memory view is a Python integer, as in a list, but takes no memory.
+        codes, sentence = tokens.words.codes.data, run_ids(tokens.sentence_offsets).data
         edges = tokens.scope_offsets if tokens.document_offsets is None else tokens.document_offsets
         document_stops = edges[edges.searchsorted(firsts, "right")]
-        for first, limit in zip(firsts.tolist(), document_stops.tolist(), strict=True):
+        for first, limit in zip(firsts.data, document_stops.data, strict=True):
             key, stop = keys[codes[first]], first + 1
             while key in self._prefixes:
                 last = keys[codes[stop - 1]]

@@ -6,12 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from tawny.corpus.segmentation import joined_offsets
-from tawny.corpus.tokens import Tokens
+from tawny.corpus.tokens import MAX_SENTENCE_TOKENS, Tokens
 from tawny.decoding.forcing import NO_ENTITY, NOTHING_FORCED
 from tawny.model.patterns import compile_pattern, find_matches
 from tawny.model.phrases import PhraseMatcher
 from tawny.model.rule_files import NEVER, Rule
-from tawny.runtime.arrays import Ints
+from tawny.runtime.arrays import Bools, Ints, concat_ranges
+
+_MATCH = np.dtype((np.int64, 3))
 
 
 class Rules:
@@ -61,7 +63,7 @@ class Rules:
         """
         if not self._patterns:
             return tokens
-        found = np.array(list(self._character_matches(texts)), np.int64).reshape(-1, 3)
+        found = np.fromiter(self._character_matches(texts), _MATCH)
         if not len(found):
             return tokens._replace(matches=found)
         firsts, stops = ends.searchsorted(found[:, 0], "right"), starts.searchsorted(found[:, 1])
@@ -69,7 +71,8 @@ class Rules:
         if not tokens.is_raw:
             sentences = tokens.sentence_offsets
             is_kept &= sentences.searchsorted(firsts, "right") == sentences.searchsorted(stops)
-        return tokens._replace(matches=np.column_stack([firsts, stops, found[:, 2]])[is_kept])
+        matches = _in_pieces(np.column_stack([firsts, stops, found[:, 2]])[is_kept])
+        return tokens._replace(matches=matches[matches[:, 0].argsort(kind="stable")])
 
     def _character_matches(self, texts: Sequence[str]) -> Iterator[tuple[int, int, int]]:
         for text, base in zip(texts, joined_offsets(texts), strict=False):
@@ -84,7 +87,7 @@ class Rules:
             The tokens, with any sentence or scope boundary inside a match removed, and the [N, 3]
             first token, stop and type of the matches, in order and without overlaps.
         """
-        matches = self.all_matches(tokens) if self.rules else []
+        matches = self.all_matches(tokens).tolist()
         if not matches:
             return tokens, NOTHING_FORCED
         covered: set[int] = set()
@@ -102,18 +105,21 @@ class Rules:
         tokens = tokens._replace(sentence_offsets=sentences, scope_offsets=scopes)
         return tokens, np.array(sorted(kept))
 
-    def join_windows(self, tokens: Tokens) -> Tokens:
-        """Return the tokens with no scope ending inside a match, so that no batch does."""
-        documents = tokens.document_offsets
-        has_windows = documents is not None and len(documents) < len(tokens.scope_offsets)
-        return self.find(tokens)[0] if has_windows and tokens.is_raw else tokens
+    def inside_matches(self, tokens: Tokens) -> Bools:
+        """Return [T + 1]: whether some match has both the token and the one before it."""
+        matches, is_inside = self.all_matches(tokens), np.zeros(tokens.size + 1, bool)
+        is_inside[concat_ranges(matches[:, 0] + 1, matches[:, 1])] = True
+        return is_inside
 
-    def all_matches(self, tokens: Tokens) -> list[tuple[int, int, int]]:
-        """Return the first token, stop and type of every match, including overlapping ones."""
-        matches = [match for matcher in self._phrases for match in matcher.find(tokens)]
-        return matches + self._pattern_matches(tokens) if self._patterns else matches
+    def all_matches(self, tokens: Tokens) -> Ints:
+        """Return the [N, 3] first token, stop and type of every match, overlapping or not."""
+        matches = self._pattern_matches(tokens) if self._patterns else NOTHING_FORCED
+        if not self._phrases:
+            return matches
+        phrases = (match for matcher in self._phrases for match in matcher.find(tokens))
+        return np.concatenate([np.fromiter(phrases, _MATCH), matches])
 
-    def _pattern_matches(self, tokens: Tokens) -> list[tuple[int, int, int]]:
+    def _pattern_matches(self, tokens: Tokens) -> Ints:
         """Where the text was not searched, each sentence's tokens are joined with spaces."""
         if tokens.matches is None:
             words, sentences = tokens.words.to_list(), tokens.sentence_offsets.tolist()
@@ -121,4 +127,13 @@ class Rules:
             offsets = np.array(joined_offsets(words))
             tokens = self.search(tokens, texts, offsets[:-1], offsets[1:] - 1)
         assert tokens.matches is not None
-        return list(map(tuple, tokens.matches.tolist()))
+        return tokens.matches
+
+
+def _in_pieces(matches: Ints) -> Ints:
+    """Divide each match that would not fit in one piece of an overlong sentence."""
+    counts = -((matches[:, 0] - matches[:, 1]) // MAX_SENTENCE_TOKENS)
+    pieces = matches.repeat(counts, axis=0)
+    pieces[:, 0] += MAX_SENTENCE_TOKENS * concat_ranges(np.zeros_like(counts), counts)
+    pieces[:, 1] = np.minimum(pieces[:, 1], pieces[:, 0] + MAX_SENTENCE_TOKENS)
+    return pieces

@@ -103,7 +103,7 @@ class Redactor:
         """
         tokens = self._rules.search(view.tokens, texts, view.starts, view.ends)
         # A match that loses to a longer one is hidden too, or a part of it would show.
-        matches = np.array(self._rules.all_matches(tokens), np.int64).reshape(-1, 3)
+        matches = self._rules.all_matches(tokens)
         winners = self._rules.find(tokens)[1]
         yield _with_evidence(matches[matches[:, 2] != NO_ENTITY], Evidence.RULE)
         yield _with_evidence(winners[winners[:, 2] == NO_ENTITY], Evidence.RULE)
