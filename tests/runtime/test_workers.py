@@ -95,9 +95,7 @@ def test_tagging_equals_the_local_one_when_a_worker_is_killed(
     tagger = Tagger.load(model)
     params = with_overrides(tagger.model.params, {"scheduler": address})
     batches = inputs.InputReader(params, tagger.labels).batches([path])
-    pieces = run_batches(
-        TaggingJob(tagger, params, "jsonl", "bio", ""), batches, params, may_stall=False
-    )
+    pieces = run_batches(TaggingJob(tagger, params, "jsonl", "bio", ""), batches, may_stall=False)
     assert "".join(killing_midway(pieces, kill)) == expected
 
     numbers = iter(range(9))
@@ -117,9 +115,7 @@ def test_workers_run_a_users_feature_without_its_file(cluster, tmp_path):
     (path := tmp_path / "text.txt").write_text(checksums.TEXT)
     params = with_overrides(tagger.model.params, {"scheduler": cluster[0]})
     batches = inputs.InputReader(params, tagger.labels).batches([path])
-    (line,) = run_batches(
-        TaggingJob(tagger, params, "jsonl", "bio", ""), batches, params, may_stall=False
-    )
+    (line,) = run_batches(TaggingJob(tagger, params, "jsonl", "bio", ""), batches, may_stall=False)
     assert [entity["text"] for entity in json.loads(line)["entities"]] == ["4111111111111111"]
 
 

@@ -65,4 +65,4 @@ def emit_redacted(
     with atomic_output(flags.key, private=True) if flags.key else nullcontext() as key:
         suffix = uncompressed_suffix(output) if output else ""
         writer = RedactedWriter(inputs.first_layout, suffix, flags.keep_shape, job.between, key)
-        emit(writer.write(run_batches(redact, batches, job.params, may_stall)), output)
+        emit(writer.write(run_batches(redact, batches, may_stall)), output)

@@ -53,7 +53,7 @@ def suggest(
         if len(picks.documents) < count:
             hint = " With --split lines, each line of raw text is one." * (options.split == "none")
             log.warning("Distinct documents to pick from: only %d.%s", len(picks.documents), hint)
-        run_job(job, inputs, [lambda: picks], may_stall=False, output=options.output)
+        run_job(job, inputs, [lambda _: picks], may_stall=False, output=options.output)
 
 
 def _labelled_hashes(path: Path, params: "Params") -> set[int]:

@@ -121,7 +121,7 @@ def run_job(
         if job.form == "redacted":
             emit_redacted(job, inputs, batches, may_stall, output, redacting)
         else:
-            pieces = join_batches(run_batches(job, batches, job.params, may_stall), job.form)
+            pieces = join_batches(run_batches(job, batches, may_stall), job.form)
             emit(pieces, output, is_escaped=job.form == "terminal")
     except TawnyError as error:
         if output is None or output == STANDARD_STREAM or is_stream(output):

@@ -57,7 +57,7 @@ class Document(NamedTuple):
 
 def from_texts(documents: Sequence[Document], params: TextParams) -> Corpus:
     """Tokenise texts and split them into sentences. Both kinds of boundary give way to spans."""
-    texts = [replace_surrogates(document.text) for document in documents]
+    texts = [document.text for document in documents]
     bases = np.array(joined_offsets(texts))
     with_bases = list(zip(documents, bases.tolist(), strict=False))
     rows = [
@@ -94,6 +94,16 @@ def from_texts(documents: Sequence[Document], params: TextParams) -> Corpus:
         "line": _source_lines(with_bases, starts),
         "extra": pl.repeat(None, len(document_of_token), dtype=TOKENS["extra"], eager=True),
     }
+    return replace(
+        without_tokens(documents),
+        tokens=pl.DataFrame(tokens, TOKENS),
+        spans=span_table(spans.with_columns(first=first, stop=stop)),
+    )
+
+
+def without_tokens(documents: Sequence[Document]) -> Corpus:
+    """Return a corpus of the texts alone, with no tokens and so with no spans."""
+    texts = [replace_surrogates(document.text) for document in documents]
     ids = [document.id for document in documents]
     sources = [document.source for document in documents]
     table = _document_table(
@@ -103,12 +113,8 @@ def from_texts(documents: Sequence[Document], params: TextParams) -> Corpus:
         table = table.with_columns(
             _range_column(name, documents) for name in ("unknown", "rejected")
         )
-    return Corpus(
-        table,
-        pl.DataFrame(tokens, TOKENS),
-        span_table(spans.with_columns(first=first, stop=stop)),
-        [document.record for document in documents],
-    )
+    records = [document.record for document in documents]
+    return Corpus(table, TOKENS.to_frame(), SPANS.to_frame(), records)
 
 
 def drop_blank_tokens(

@@ -28,8 +28,9 @@ from tawny.io.files import STANDARD_STREAM, may_stall
 from tawny.io.text import decode, decode_stream, open_bytes
 
 Split = Literal["none", "lines", "paragraphs"]
-# A batch is built when it is called, so that the worker that tags it also tokenises it.
-Batch = Callable[[], Corpus]
+# A batch is built when it is called, so that the worker that tags it also tokenises it. The
+# argument says whether raw text needs its table of tokens.
+Batch = Callable[[bool], Corpus]
 
 BATCH_CHARACTERS = 300_000
 READ_WHOLE_BYTES = 2**22  # A longer file is streamed.
@@ -73,16 +74,16 @@ class InputReader:
             for part in chain.from_iterable(self._read(path, is_one_of_many) for path in files):
                 # Features treat raw text and tokens differently, so a batch holds one kind.
                 if waiting and (size > BATCH_CHARACTERS or type(part) is not type(waiting[0])):
-                    yield partial(_build_batch, waiting, self.params.text)
+                    yield partial(build_batch, waiting, self.params.text)
                     waiting, size = [], 0
                 if part is not None:
                     waiting.append(part)
                     size += _approximate_characters(part)
         except (TawnyError, OSError):
-            yield partial(_build_batch, waiting, self.params.text)
+            yield partial(build_batch, waiting, self.params.text)
             raise
         if waiting:
-            yield partial(_build_batch, waiting, self.params.text)
+            yield partial(build_batch, waiting, self.params.text)
 
     @cached_property
     def _options(self) -> ReadOptions:
@@ -225,8 +226,9 @@ def _cut(texts: Iterator[str], layout: Layout) -> Iterable[Stretch]:
     return join_short(split_stream(blocks, _DOCUMENT_STARTS[layout.format]), size)
 
 
-def _build_batch(parts: Sequence[Part], params: TextParams) -> Corpus:
-    return build_corpus(parts, params)[0]
+def build_batch(parts: Sequence[Part], params: TextParams, tokenise: bool) -> Corpus:
+    """Return the corpus of some parts. With the first two arguments bound, this is a `Batch`."""
+    return build_corpus(parts, params, tokenise)[0]
 
 
 def _approximate_characters(part: Part) -> int:

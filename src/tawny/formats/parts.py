@@ -9,7 +9,13 @@ import numpy as np
 import polars as pl
 
 from tawny.config.reading import TextParams
-from tawny.corpus.building import Document, drop_blank_tokens, from_texts, from_tokens
+from tawny.corpus.building import (
+    Document,
+    drop_blank_tokens,
+    from_texts,
+    from_tokens,
+    without_tokens,
+)
 from tawny.corpus.given import InputRecord
 from tawny.corpus.tables import SPANS, TOKENS, Corpus, Note, concatenate
 from tawny.formats.records.copies import settle_copies
@@ -47,10 +53,13 @@ class TokenDocuments(NamedTuple):
 Part = TextDocuments | TokenDocuments
 
 
-def build_corpus(parts: Sequence[Part], params: TextParams) -> tuple[Corpus, list[Note]]:
+def build_corpus(
+    parts: Sequence[Part], params: TextParams, tokenise: bool = True
+) -> tuple[Corpus, list[Note]]:
     """Return the documents of all the parts, in order, and the notes on reading them.
 
     A data frame costs more than a small file's rows do, so frames are built here and not per file.
+    If all the parts are raw text, `tokenise` says whether to split it.
     """
     parts, copy_notes = _settle_copies(parts)
     texts = [part for part in parts if isinstance(part, TextDocuments)]
@@ -59,7 +68,8 @@ def build_corpus(parts: Sequence[Part], params: TextParams) -> tuple[Corpus, lis
     notes = [note for part in texts for note in part.notes] + copy_notes
     if not tokenised:
         empty = [part.empty_input for part in texts if part.empty_input is not None]
-        return replace(from_texts(documents, params), empty_inputs=empty), notes
+        corpus = from_texts(documents, params) if tokenise else without_tokens(documents)
+        return replace(corpus, empty_inputs=empty), notes
     corpus, token_notes = _token_corpus(tokenised)
     if documents:
         is_text = np.repeat(

@@ -21,6 +21,7 @@ from tawny.io.console import log
 
 OutputForm = OutputFormat | Literal["terminal"]
 WITH_CONFIDENCES = ("jsonl", "html", "label-studio", "parquet", "csv")
+WITH_TOKENS = ("conll", "prodigy")
 _INLINE = ("muc", "html", "terminal")  # Their spans may nest, but cannot cross.
 
 

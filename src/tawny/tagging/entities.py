@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from tawny.config.params import Params
 from tawny.corpus.cuts import cut_given_words, cuts_given_words
 from tawny.corpus.missing import is_missing
-from tawny.corpus.segmentation import segment
+from tawny.corpus.segmentation import Segmented, segment
 from tawny.corpus.tokens import Tokens, WordTypes, scope_offsets
 from tawny.decoding.decode import Decoded
 from tawny.io.errors import TawnyError
@@ -90,14 +91,20 @@ def _spans(model: Model, batches: _Batches) -> Iterator[tuple[int, int, str, flo
             yield offset + first, offset + stop, model.types[label], confidence
 
 
+def split_and_search(
+    model: Model, texts: Sequence[str], params: Params
+) -> tuple[Segmented, Tokens]:
+    """Split raw texts, and return that and their tokens with the matches of any patterns."""
+    segmented = segment(texts, params.text)
+    tokens = segmented.tokens(params.features.window)
+    return segmented, model.rules.search(tokens, texts, segmented.starts, segmented.ends)
+
+
 def tag_texts(model: Model, texts: Sequence[str]) -> list[list[Entity]]:
     """Tag raw texts, and return each one's entities."""
-    params = model.params
-    segmented = segment(texts, params.text)
+    segmented, tokens = split_and_search(model, texts, model.params)
     entities: list[list[Entity]] = [[] for _ in texts]
     number = 0
-    tokens = segmented.tokens(params.features.window)
-    tokens = model.rules.search(tokens, texts, segmented.starts, segmented.ends)
     for first, stop, label, confidence in _spans(model, _predict(model, tokens)):
         start, end = segmented.starts.item(first), segmented.ends.item(stop - 1)
         while start >= segmented.document_starts[number + 1]:

@@ -17,11 +17,12 @@ import polars as pl
 import regex
 
 from tawny.config.params import Params
-from tawny.corpus.building import Document, from_texts
+from tawny.corpus.building import Document
 from tawny.corpus.retokenising import cut_given_tokens
 from tawny.corpus.tables import Corpus, concatenate
 from tawny.decoding.forward_backward.posterior import batch_marginals
-from tawny.formats.inputs import Batch
+from tawny.formats.inputs import Batch, build_batch
+from tawny.formats.parts import TextDocuments
 from tawny.model.model import Model
 from tawny.runtime.threads import map_in_order
 
@@ -54,9 +55,8 @@ def pool_of_texts(batches: Iterable[Sequence[str]], params: Params) -> Iterator[
     """Yield batches of texts as a pool, in which each text's id is its position."""
     numbers = itertools.count()
     for texts in batches:
-        yield partial(
-            from_texts, [Document(str(next(numbers)), text) for text in texts], params.text
-        )
+        documents = [Document(str(next(numbers)), text) for text in texts]
+        yield partial(build_batch, [TextDocuments(documents)], params.text)
 
 
 def suggest(
@@ -78,7 +78,7 @@ def suggest(
 
 
 def _candidates(model: Model, params: Params, batch: Batch) -> tuple[Corpus, list[_Candidate]]:
-    corpus = batch()
+    corpus = batch(True)
     pieces = cut_given_tokens(corpus, params.text)
     tokens = pieces.as_tokens(params.features.window, model.extractor.input_columns)
     uncertainty = np.zeros(tokens.size)
