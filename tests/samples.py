@@ -22,6 +22,7 @@ from tawny.features.templates import Template
 from tawny.formats.conll.columns import write_columns
 from tawny.formats.muc_writer import write_muc
 from tawny.formats.reading import read_labelled
+from tawny.formats.writing import format_batch
 from tawny.knowledge.bigrams import NO_WORDS, BlockCounts, count_bigrams
 from tawny.knowledge.clusterings import Clusterings
 from tawny.knowledge.gathering import gather_knowledge
@@ -190,3 +191,7 @@ def write_folder(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("".join(pieces), "utf-8")
     return folder
+
+
+def formatted(corpus, form, scheme):
+    return "".join(format_batch(corpus, form, scheme).pieces)

@@ -8,7 +8,6 @@ import pytest
 
 from tawny.formats import inputs
 from tawny.formats.stretches import split_stream
-from tawny.formats.writing import format_batch
 from tests import samples
 
 TAWNY = [sys.executable, "-c", "from tawny.cli import main; main()"]
@@ -160,7 +159,7 @@ def test_documents_do_not_depend_on_how_the_input_arrives(tawny, model, monkeypa
 def test_a_long_labelled_file_is_streamed_to_the_same_result(
     tawny, model, tmp_path, monkeypatch, form, encoding
 ):
-    text = format_batch(samples.corpus(60), form, "bio")
+    text = samples.formatted(samples.corpus(60), form, "bio")
     text = text[:20_000] + text[20_000:].replace("week", "journée à côté")
     text = re.sub("<DOCID>.*", "", text).replace("\n", "\r\n")
     (tmp_path / "long").write_bytes(text.encode(encoding))
@@ -175,7 +174,7 @@ def test_a_long_labelled_file_is_streamed_to_the_same_result(
 
 
 def test_an_error_far_into_a_streamed_file_names_its_line(tawny, model, tmp_path, monkeypatch):
-    text = format_batch(samples.corpus(60), "conll", "bio")
+    text = samples.formatted(samples.corpus(60), "conll", "bio")
     (tmp_path / "long").write_text(text + "one\ttoo\tmany\n")
     monkeypatch.setattr(inputs, "READ_WHOLE_BYTES", 8000)
     monkeypatch.setattr(inputs, "BATCH_CHARACTERS", 1001)

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from tawny.formats.writing import format_batch, join_batches
-from tests.samples import entities, read
+from tests.samples import entities, formatted, read
 
 TEXT = "Ask Bank of Quelm Trust & Ivo"
 NESTED = [[4, 23, "ORG"], [4, 17, "BANK"], [12, 17, "LOC"], [12, 17, "TOWN"], [26, 29, "PER"]]
@@ -41,8 +41,8 @@ def test_marks_nest_in_a_page_and_on_a_terminal(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     corpus = corpus_of([CROSSING, *NESTED])
     shown = "Ask [[Bank of [[Quelm TOWN] LOC] BANK] Trust ORG] & [Ivo PER]\n"
-    assert format_batch(corpus, "terminal", "bio") == shown
-    page = re.sub(r'<mark data-label="(\w+)".*?>', r"(\1 ", format_batch(corpus, "html", "bio"))
+    assert formatted(corpus, "terminal", "bio") == shown
+    page = re.sub(r'<mark data-label="(\w+)".*?>', r"(\1 ", formatted(corpus, "html", "bio"))
     marked = "Ask (ORG (BANK Bank of (LOC (TOWN Quelm))) Trust) &amp; (PER Ivo)</p>"
     assert marked in page.replace("</mark>", ")")
 

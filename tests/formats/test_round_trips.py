@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from tawny.config.reading import TextParams
 from tawny.corpus.building import Document, Span, from_texts
 from tawny.formats.reading import read_labelled
-from tawny.formats.writing import format_batch
 from tests import samples
 
 pytestmark = pytest.mark.slow
@@ -52,7 +51,7 @@ def expected(documents):
 def test_our_own_formats(form, scheme, documents):
     # Records with one id and one text would be copies, which are merged.
     documents = [document._replace(id=str(n)) for n, document in enumerate(documents)]
-    text = format_batch(from_texts(documents, TextParams()), form, scheme)
+    text = samples.formatted(from_texts(documents, TextParams()), form, scheme)
     wanted = expected(documents)
     if form == "conll":  # Columns hold tokens, whose character references are decoded.
         wanted = [[(x.replace("&amp;", "&"), label) for x, label in own] for own in wanted]
@@ -63,7 +62,7 @@ def test_our_own_formats(form, scheme, documents):
 def test_jsonl_keeps_optional_alternative_and_overlapped_spans(document, optional):
     spans = [*document.spans, Span(0, len(document.text), "ALL", optional, 'a "b"')]
     corpus = from_texts([document._replace(spans=spans)], TextParams())
-    assert samples.read(format_batch(corpus, "jsonl", "bio")).spans.equals(corpus.spans)
+    assert samples.read(samples.formatted(corpus, "jsonl", "bio")).spans.equals(corpus.spans)
 
 
 def in_browser(text, offset, crlf_as_one=False):

@@ -15,6 +15,7 @@ from tawny import Tagger, TawnyError, train
 from tawny.cli import main
 from tawny.config.validation import with_overrides
 from tawny.formats import inputs
+from tawny.formats.writing import join_batches
 from tawny.knowledge import unlabeled
 from tawny.knowledge.bigrams import count_bigrams
 from tawny.runtime import workers
@@ -96,7 +97,7 @@ def test_tagging_equals_the_local_one_when_a_worker_is_killed(
     params = with_overrides(tagger.model.params, {"scheduler": address})
     batches = inputs.InputReader(params, tagger.labels).batches([path])
     pieces = run_batches(TaggingJob(tagger, params, "jsonl", "bio", ""), batches, may_stall=False)
-    assert "".join(killing_midway(pieces, kill)) == expected
+    assert "".join(join_batches(killing_midway(pieces, kill), "jsonl")) == expected
 
     numbers = iter(range(9))
     for answer in workers.map_on_workers(abs, numbers, 0, address, read_ahead=False):
@@ -115,7 +116,8 @@ def test_workers_run_a_users_feature_without_its_file(cluster, tmp_path):
     (path := tmp_path / "text.txt").write_text(checksums.TEXT)
     params = with_overrides(tagger.model.params, {"scheduler": cluster[0]})
     batches = inputs.InputReader(params, tagger.labels).batches([path])
-    (line,) = run_batches(TaggingJob(tagger, params, "jsonl", "bio", ""), batches, may_stall=False)
+    (batch,) = run_batches(TaggingJob(tagger, params, "jsonl", "bio", ""), batches, may_stall=False)
+    (line,) = batch.pieces
     assert [entity["text"] for entity in json.loads(line)["entities"]] == ["4111111111111111"]
 
 

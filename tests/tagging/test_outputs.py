@@ -14,8 +14,7 @@ from tawny.corpus.partial_labels import is_unknown
 from tawny.corpus.tables import DOCUMENTS
 from tawny.formats import inputs
 from tawny.formats.losses import describe_losses
-from tawny.formats.writing import format_batch
-from tests.samples import entities, read
+from tests.samples import entities, formatted, read
 from tests.tagging.test_records import FOUND, TEXT, jsonl
 
 DAY = {"start": 0, "end": 9, "label": "DAY"}
@@ -202,7 +201,7 @@ def partly_labelled():
 
 
 def test_jsonl_keeps_what_the_labels_leave_open(partly_labelled):
-    first, second = map(json.loads, format_batch(partly_labelled, "jsonl", "bio").splitlines())
+    first, second = map(json.loads, formatted(partly_labelled, "jsonl", "bio").splitlines())
     assert first["unknown"] == [{"start": 0, "end": 10}]
     assert first["rejected"] == [{"start": 8, "end": 10, "label": "LOC"}]
     assert list(second) == ["id", "text", "entities"]
@@ -230,7 +229,7 @@ def test_predictions_leave_nothing_open(model, tawny):
 
 @pytest.mark.parametrize("scheme", ["bio", "iob1", "bilou", "io"])
 def test_columns_have_a_dash_for_an_unknown_token(partly_labelled, scheme):
-    written = format_batch(partly_labelled, "conll", scheme)
+    written = formatted(partly_labelled, "conll", scheme)
     assert "PER\nmet\t-\nBo\t-\nhere\tO\n" in written
     assert is_unknown(read(written)).tolist() == [False, True, True, False, False]
     losses = " ".join(describe_losses(partly_labelled, "conll", scheme))

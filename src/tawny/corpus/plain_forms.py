@@ -47,4 +47,8 @@ def replace_surrogates(text: str) -> str:
 
     A lone surrogate cannot be encoded. Replacing it with one character keeps the offsets valid.
     """
-    return text.encode(errors="replace").decode()
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+    return text  # A long document is not copied.

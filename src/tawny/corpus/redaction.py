@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -53,17 +53,25 @@ def merge_hidden(text: str, spans: Iterable[Hidden]) -> list[Hidden]:
 
     A span of weaker evidence than an entity also joins a span of its type that is one space away.
     """
-    groups: list[tuple[int, int, list[Hidden]]] = []
-    for span in sorted(spans):
-        if not groups or not _continues(text, groups[-1][1], groups[-1][2][-1], span):
+    return [_join(text, *group) for group in _groups(text, sorted(spans))]
+
+
+def _groups(text: str, spans: Sequence[Hidden]) -> Iterator[tuple[int, int, list[Hidden]]]:
+    """Yield the start, the end and the members of each run of sorted spans that are joined."""
+    start = end = 0
+    members: list[Hidden] = []
+    for span in spans:
+        if members and not _continues(text, end, members[-1], span):
+            yield start, end, members
+            members = []
+        if not members:
             # The bound keeps this linear, since no character is passed twice.
-            start = _word_start(text, span.start, groups[-1][1] if groups else 0)
-            groups.append((start, span.start, []))
-        start, end, members = groups[-1]
+            start, end = _word_start(text, span.start, end), span.start
         members.append(span)
         if span.end > end:
-            groups[-1] = start, _word_end(text, span.end), members
-    return [_join(text, *group) for group in groups]
+            end = _word_end(text, span.end)
+    if members:
+        yield start, end, members
 
 
 def _join(text: str, start: int, end: int, members: Sequence[Hidden]) -> Hidden:

@@ -3,6 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Iterator
+from itertools import islice
 from json.encoder import encode_basestring as _quote
 from typing import Any
 
@@ -12,46 +13,57 @@ from tawny.corpus.given import PARTIAL_LABEL_COLUMNS, output_record
 from tawny.corpus.tables import Corpus
 from tawny.runtime.coded import map_distinct
 
+ENTITIES_AT_ONCE = 20_000  # One document can have millions, which would fill the memory.
+_FLAGS = ("optional", "overlapped")
+
 
 def write_jsonl(corpus: Corpus, nbest: pl.DataFrame | None = None) -> Iterator[str]:
-    """Yield a line of JSON for each document, with its n-best sequences if there are any."""
-    # The JSON is built by hand, since json.dumps of each entity would cost more than tagging it.
-    spans, sequences = corpus.add_character_offsets(corpus.spans), _nbest_by_document(corpus, nbest)
-    span_offsets = corpus.document_offsets(spans)
-    label, alt = (pl.lit(map_distinct(spans[name], _quote_all)) for name in ("label", "alt"))
-    listed = spans["other_labels"].list.join("\0")
-    others = pl.lit(map_distinct(listed, _quote_all)).str.replace_all(r"\\u0000", '", "')
-    closing = [
-        *(pl.when(name).then(pl.lit(f', "{name}": true')) for name in ("optional", "overlapped")),
-        pl.format(', "alt": {}', alt),
-        pl.when(listed != "").then(pl.format(', "other_labels": [{}]', others)),
-    ]
-    if "confidence" in spans:
-        closing.append(pl.format(', "confidence": {}', pl.col("confidence").round(4)))
-    rows = spans.select(
-        pl.format('"start": {}, "end": {}, "label": {}', "start", "end", label).alias("opening"),
-        "start",
-        "end",
-        pl.concat_str(closing, ignore_nulls=True).alias("closing"),
-    ).rows()
+    """Yield the pieces of a line of JSON for each document, with any n-best sequences."""
+    rows, sequences = _entity_rows(corpus), _nbest_by_document(corpus, nbest)
+    offsets = corpus.document_offsets(corpus.tokens.select("document")[corpus.spans["first"]])
     columns = corpus.documents.select("id", "text", *PARTIAL_LABEL_COLUMNS)
     documents = zip(columns.iter_rows(), corpus.records, strict=True)
     for number, ((name, text, *ranges), original) in enumerate(documents):
-        entities = ", ".join(
-            f'{{{opening}, "text": {_quote(text[start:end])}{closing}}}'
-            for opening, start, end, closing in rows[
-                span_offsets[number] : span_offsets[number + 1]
-            ]
-        )
         last_keys = {"nbest": sequences[number]} if number in sequences else {}
         if any(ranges):
             pairs = zip(PARTIAL_LABEL_COLUMNS, ranges, strict=True)
             last_keys |= {key: value for key, value in pairs if value}
         output = {"entities": 0, **last_keys}
         record = output_record(original, name, text, output)
-        opening = to_json({key: value for key, value in record.items() if key not in output})[:-1]
-        ending = f", {to_json(last_keys)[1:-1]}" if last_keys else ""
-        yield f'{opening}, "entities": [{entities}]{ending}}}\n'
+        yield to_json({key: value for key, value in record.items() if key not in output})[:-1]
+        yield ', "entities": ['
+        count = offsets[number + 1] - offsets[number]
+        for done in range(0, count, ENTITIES_AT_ONCE):
+            yield ", " * (done > 0) + ", ".join(
+                f'{{{opening}, "text": {_quote(text[start:end])}{closing}}}'
+                for opening, start, end, closing in islice(
+                    rows, min(count - done, ENTITIES_AT_ONCE)
+                )
+            )
+        yield f"], {to_json(last_keys)[1:]}\n" if last_keys else "]}\n"
+
+
+def _entity_rows(corpus: Corpus) -> Iterator[tuple[str, int, int, str]]:
+    """Yield each span's JSON before its text, its start and end, and its JSON after its text."""
+    # The JSON is built by hand, since json.dumps of each entity would cost more than tagging it.
+    for spans in map(corpus.add_character_offsets, corpus.spans.iter_slices(ENTITIES_AT_ONCE)):
+        label, alt = (pl.lit(map_distinct(spans[name], _quote_all)) for name in ("label", "alt"))
+        listed = spans["other_labels"].list.join("\0")
+        others = pl.lit(map_distinct(listed, _quote_all)).str.replace_all(r"\\u0000", '", "')
+        closing = [
+            *(pl.when(flag).then(pl.lit(f', "{flag}": true')) for flag in _FLAGS),
+            pl.format(', "alt": {}', alt),
+            pl.when(listed != "").then(pl.format(', "other_labels": [{}]', others)),
+        ]
+        if "confidence" in spans:
+            closing.append(pl.format(', "confidence": {}', pl.col("confidence").round(4)))
+        opening = pl.format('"start": {}, "end": {}, "label": {}', "start", "end", label)
+        yield from spans.select(
+            opening.alias("opening"),
+            "start",
+            "end",
+            pl.concat_str(closing, ignore_nulls=True).alias("closing"),
+        ).rows()
 
 
 def _as_text(value: Any) -> str:

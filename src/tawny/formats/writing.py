@@ -1,10 +1,10 @@
-"""The table of output formats. Each batch is formatted by itself, and the pieces are joined."""
+"""The table of output formats. Each batch is formatted by itself, and the batches are joined."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
@@ -23,11 +23,13 @@ OutputForm = OutputFormat | Literal["terminal"]
 WITH_CONFIDENCES = ("jsonl", "html", "label-studio", "parquet", "csv")
 WITH_TOKENS = ("conll", "prodigy")
 _INLINE = ("muc", "html", "terminal")  # Their spans may nest, but cannot cross.
+_CHARACTERS_PER_PIECE = 2**20
 
 
-class _Incomplete(str):
-    """A batch's text, which tells `join_batches` how many spans the format could not hold."""
+class TextBatch(NamedTuple):
+    """A batch's text in pieces, and the number of spans that its format could not hold."""
 
+    pieces: list[str]  # One string could take four bytes a character, and twice that to write.
     left_out: int
 
 
@@ -37,8 +39,8 @@ def format_batch(
     scheme: Scheme,
     between: str = "",
     nbest: pl.DataFrame | None = None,
-) -> str | TableBatch:
-    """Return one batch in an output format, as a piece for `join_batches`.
+) -> TextBatch | TableBatch:
+    """Return one batch in an output format, for `join_batches`.
 
     `between` follows each document in plain text, and `nbest` is as in `Predictions`.
     """
@@ -61,34 +63,41 @@ def format_batch(
         kept = corpus.spans.filter(~crossing_mask(corpus.spans))
     else:
         kept = corpus.spans
-    text = "".join(writers[form](replace(corpus, spans=kept)))
-    if len(kept) < len(corpus.spans):
-        text = _Incomplete(text)
-        text.left_out = len(corpus.spans) - len(kept)
-    return text
+    pieces = _join_short(writers[form](replace(corpus, spans=kept)))
+    return TextBatch(list(pieces), len(corpus.spans) - len(kept))
 
 
-def join_batches(pieces: Iterable[Any], form: OutputForm) -> Iterator[str | bytes]:
-    """Yield a whole file from its batches' pieces, with any start and end that the format needs."""
-    pieces = _report_left_out(pieces, form)
+def _join_short(pieces: Iterable[str]) -> Iterator[str]:
+    waiting, size = [], 0
+    for piece in pieces:
+        waiting.append(piece)
+        size += len(piece)
+        if size >= _CHARACTERS_PER_PIECE:
+            yield "".join(waiting)
+            waiting, size = [], 0
+    yield "".join(waiting)
+
+
+def join_batches(batches: Iterable[Any], form: OutputForm) -> Iterator[str | bytes]:
+    """Yield a whole file from its batches, with any start and end that the format needs."""
     match form:
         case "html":
-            return chain([PAGE_START], pieces, [PAGE_END])
+            return chain([PAGE_START], _pieces(batches, form), [PAGE_END])
         case "label-studio":
-            return _json_array(pieces)
+            return _json_array(_pieces(batches, form))
         case "parquet":
-            return write_parquet(pieces)
+            return write_parquet(batches)
         case "csv":
-            return write_csv(pieces)
-    return iter(pieces)
+            return write_csv(batches)
+    return _pieces(batches, form)
 
 
-def _report_left_out(pieces: Iterable[Any], form: OutputForm) -> Iterator[Any]:
-    """Pass the pieces on, and then warn once of all the spans that they lack."""
+def _pieces(batches: Iterable[TextBatch], form: OutputForm) -> Iterator[str]:
+    """Yield the batches' pieces, and then warn once of all the spans that they lack."""
     count = 0
-    for piece in pieces:
-        count += piece.left_out if isinstance(piece, _Incomplete) else 0
-        yield piece
+    for pieces, left_out in batches:
+        count += left_out
+        yield from pieces
     if count:
         what = "spans that cross another" if form in _INLINE else "all but the outermost spans"
         log.warning("Not kept in %s: %s (%s); --to jsonl keeps them", form, what, f"{count:,}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from tawny.model.phrases import PhraseMatcher
 from tawny.model.rule_files import NEVER, Rule
 from tawny.runtime.arrays import Bools, Ints, concat_ranges
 
-_MATCH = np.dtype((np.int64, 3))
+_MATCH: np.dtype[Any] = np.dtype((np.int64, 3))
 
 
 class Rules:

@@ -16,7 +16,7 @@ from tawny.formats.inputs import Batch
 from tawny.formats.layout import ReadOptions
 from tawny.formats.reading import apply_label_map
 from tawny.formats.table_writer import TableBatch
-from tawny.formats.writing import WITH_CONFIDENCES, WITH_TOKENS, OutputForm, format_batch
+from tawny.formats.writing import WITH_CONFIDENCES, WITH_TOKENS, OutputForm, TextBatch, format_batch
 from tawny.model.model import Model
 from tawny.runtime.processes import CAN_FORK, Run, forked
 from tawny.runtime.threads import Result, map_in_order, thread_count
@@ -53,14 +53,14 @@ class Job(ABC, Generic[Result]):
 
 
 @dataclass(frozen=True)
-class TaggingJob(Job[str | TableBatch]):
+class TaggingJob(Job[TextBatch | TableBatch]):
     """The job of tagging a batch and formatting the result."""
 
     form: OutputForm
     scheme: Scheme
     between: str  # This follows each document in the formats that are plain text.
 
-    def __call__(self, batch: Batch) -> str | TableBatch:
+    def __call__(self, batch: Batch) -> TextBatch | TableBatch:
         """Return the batch with its predicted entities, in the output format."""
         needs_tokens = self.form in WITH_TOKENS or self.params.decode.nbest > 1
         model, corpus = self.tagger.model, batch(needs_tokens)

@@ -44,7 +44,8 @@ class Found(NamedTuple):
 def find_entities(model: Model, texts: list[str], params: Params, confidence: bool) -> Found:
     """Tag raw texts, with these settings in place of the model's own. This uses no polars."""
     split, tokens = split_and_search(model, texts, params)
-    all_spans, confidences = [NOTHING_FORCED], [np.empty(0)]
+    all_spans = [NOTHING_FORCED]
+    confidences: list[Floats] = [np.empty(0)]
     for offset, decoded in model.predict(tokens, params.decode, confidence, params.threads):
         all_spans.append(decoded.spans + np.array([offset, offset, 0]))
         confidences += [] if decoded.confidences is None else [decoded.confidences]

@@ -85,8 +85,8 @@ class Redactor:
                 rows = np.concatenate([*self._token_spans(texts, view, view is views[-1])])
                 starts, ends = view.starts[rows[:, 0]], view.ends[rows[:, 1] - 1]
                 documents = np.searchsorted(bases, starts, "right") - 1
-                table = np.column_stack([documents, starts, ends, rows[:, 2:]]).tolist()
-                for n, start, end, label, evidence in table:
+                table = np.column_stack([documents, starts, ends, rows[:, 2:]])
+                for n, start, end, label, evidence in map(np.ndarray.tolist, table):
                     name = NEVER if label == NO_ENTITY else self._rules.types[label]
                     spans[n].append(Hidden(start - bases[n], end - bases[n], name, evidence))
             return [
@@ -104,9 +104,10 @@ class Redactor:
         tokens = self._rules.search(view.tokens, texts, view.starts, view.ends)
         # A match that loses to a longer one is hidden too, or a part of it would show.
         matches = self._rules.all_matches(tokens)
-        winners = self._rules.find(tokens)[1]
         yield _with_evidence(matches[matches[:, 2] != NO_ENTITY], Evidence.RULE)
-        yield _with_evidence(winners[winners[:, 2] == NO_ENTITY], Evidence.RULE)
+        if self._model.rules.rules:
+            winners = self._rules.find(tokens)[1]
+            yield _with_evidence(winners[winners[:, 2] == NO_ENTITY], Evidence.RULE)
         if tokens.matches is not None:
             tokens = tokens._replace(matches=tokens.matches[tokens.matches[:, 2] == NO_ENTITY])
 
@@ -167,6 +168,8 @@ class Redactor:
             spans += hidden(Hidden(*x, self._person, Evidence.CONTEXT) for x in cued_names(text))
         names = [*spans, *self._names_in_addresses(text, spans)]
         spans += hidden(spread_names(text, names, self._is_common))
+        if not self._params.read.labels:
+            return spans
         return [span._replace(label=self._labels[span.label]) for span in spans]
 
     def _names_in_addresses(self, text: str, spans: Sequence[Hidden]) -> Iterator[Hidden]:
