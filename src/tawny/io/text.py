@@ -1,6 +1,7 @@
 """Reading bytes, plain or compressed, and decoding them as text."""
 
 import codecs
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -44,6 +45,9 @@ def open_decompressed(file: BinaryIO, source: Path | str) -> Iterator[BinaryIO]:
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """Open a file, plain or compressed, or standard input, as a stream of bytes."""
+    if sys.platform != "win32":
+        # Importing polars makes the system resume a read after Ctrl-C, so a quiet pipe would hang.
+        signal.siginterrupt(signal.SIGINT, True)
     if path == STANDARD_STREAM:
         yield sys.stdin.buffer
         return

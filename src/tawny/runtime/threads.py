@@ -3,13 +3,14 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_DEFAULT_THREADS = 8  # The default is limited, because each thread holds a batch in memory.
+SECONDS_BETWEEN_WAKINGS = 0.1
 
 
 def thread_count(threads: int) -> int:
@@ -47,14 +48,26 @@ def map_in_order(
     pool = ThreadPoolExecutor(threads)
     try:
         futures = (pool.submit(work, item) for item in items)
-        yield from results_in_order(futures, max(ahead, threads))
+        yield from results_in_order(futures, max(ahead, threads), _interruptible_result)
     finally:
         # This does not wait, so that an interrupt reaches the caller, which can stop the work.
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def results_in_order(futures: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
-    """Yield the futures' results in order, keeping `ahead` later futures started.
+def _interruptible_result(future: Future[Result]) -> Result:
+    """Wait for a result in short steps, so that Ctrl-C is noticed.
+
+    polars installs a handler of SIGINT under which the system resumes a wait that has no timeout.
+    """
+    while not future.done():
+        wait([future], SECONDS_BETWEEN_WAKINGS)
+    return future.result()
+
+
+def results_in_order(
+    futures: Iterable[Future[Result]], ahead: int, result_of: Callable[[Future[Result]], Result]
+) -> Iterator[Result]:
+    """Yield `result_of` each future in order, keeping `ahead` later futures started.
 
     If iterating over `futures` raises an error, the results of all the earlier futures are yielded
     before it is raised again.
@@ -71,8 +84,8 @@ def results_in_order(futures: Iterable[Future[Result]], ahead: int) -> Iterator[
     for future in until_failure():
         started.append(future)
         if len(started) > ahead:
-            yield started.popleft().result()
+            yield result_of(started.popleft())
     while started:
-        yield started.popleft().result()
+        yield result_of(started.popleft())
     if failures:
         raise failures[0]

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
 from operator import call
-from types import SimpleNamespace
 from typing import Any
 
 from tawny.io.console import log
@@ -69,12 +67,10 @@ def _map_on_cluster(
                     "and so does each worker; install it there"
                 )
             futures = (client.submit(call, remote_work, item, pure=False) for item in items)
-            watched: Iterator[Any] = (
-                SimpleNamespace(result=partial(_watch, client, scheduler, future.result))
-                for future in futures
-            )
             ahead = TASKS_PER_THREAD * sum(threads.values()) if read_ahead else 0
-            yield from results_in_order(watched, ahead)
+            yield from results_in_order(
+                futures, ahead, lambda future: _watch(client, scheduler, future.result)
+            )
         except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
             raise TawnyError(f"the Dask cluster at {scheduler} gave up: {error}") from None
 
