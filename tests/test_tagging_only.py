@@ -18,7 +18,7 @@ LEFT_OUT = "dvc jinja2 matplotlib mwparserfromhell packaging polars pooch pyarro
 
 def test_the_list_is_in_step_with_the_project():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    whole = {*project["dependencies"], *project["optional-dependencies"].get("serve", [])}
+    whole = {*project["dependencies"], *project["optional-dependencies"]["serve"]}
     assert {line for line in whole if Requirement(line).name not in LEFT_OUT.split()} == LISTED
 
 
