@@ -166,6 +166,16 @@ def test_a_flat_base_starts_every_layer(base):
         ("Bank of Kaloraia", "ORG"),
         ("Kaloraia", "LOC"),
     ]
+    # A trial would see the outer spans alone, which the base knows, and keep too near to it.
+    assert nested.info()["base"]["weight"] == 0
+
+
+def test_a_base_and_weak_labels_both_count(base):
+    true = [("We ate some figs.", [(12, 16, "FOOD")]), ("Tor Sel sang.", [(0, 7, "PER")])]
+    weak = [(f"They {verb} a quince.", [(12, 18, "FOOD")]) for verb in ("sold", "grew", "peel")]
+    tagger = train(true, weak=weak, base=base, settings=NO_KNOWLEDGE | {"train.epochs": 10})
+    assert found(tagger) == [("Mira Venka", "PER")]
+    assert found(tagger, "They took a quince.") == [("quince", "FOOD")]
 
 
 @pytest.mark.parametrize(

@@ -70,8 +70,10 @@ def choose_base(
     )
     if base is None:
         return None
-    if weight is None and (inputs.has_weak_labels or params.teacher.name):
-        weight = 0.0  # The trial cannot see those labels, and would hold the model back from them.
+    has_other_labels = inputs.has_weak_labels or params.teacher.name or params.model.layer_count > 1
+    if weight is None and has_other_labels:
+        # The trial sees no weak labels and no inner spans, and would hold the model back from them.
+        weight = 0.0
     if inputs.base and weight is not None:
         return base._replace(choice=BaseChoice(weight, {}))
 
