@@ -20,6 +20,21 @@ def raw_text(bench):
         row(f"tawny, {name}", cost, ratio=peer.seconds / cost.seconds)
 
 
+def cores(bench):
+    """Start-up is the time on one article, and is taken off."""
+    output, sizes = bench.folder / "tagged.jsonl", (bench.texts(1), bench.texts(WORDS))
+    print("\n| Less start-up | One core, s | Two cores, s | Times faster |\n|---|---|---|---|")
+    for name, (model, *flags) in {
+        "Full": [bench.full_model],
+        "`english`": ["english"],
+        "`english`, redacted": ["english", "--to", "redacted"],
+    }.items():
+        tag = [TAWNY, "tag", model, *flags, "-o", output]
+        costs = typical(*([*tag, texts, "--threads", n] for n in (1, 2) for texts in sizes))
+        one, two = (costs[n + 1].seconds - costs[n].seconds for n in (0, 2))
+        print(f"| {name} | {one:.2f} | {two:.2f} | {one / two:.2f} |", flush=True)
+
+
 def gibbs(bench):
     tag = [TAWNY, "tag", bench.full_model, bench.texts(GIBBS_WORDS), "-o", bench.folder / "tagged"]
     heading(f"Decoding {GIBBS_WORDS:,} words of articles", "Times Viterbi's time")

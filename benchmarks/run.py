@@ -6,7 +6,9 @@ import tempfile
 from pathlib import Path
 
 from clustering import all_text, clustering
-from doors import gibbs, raw_text, small_files
+from doors import cores, gibbs, raw_text, small_files
+from growth import growth
+from large_document import large_document
 from models import pipeline, tagging, training
 from processes import HERE
 from scale import scale
@@ -28,6 +30,8 @@ PARTS = {
         pipeline,
         tagging,
         raw_text,
+        cores,
+        large_document,
         japanese,
         user_features,
         small_files,
@@ -38,6 +42,7 @@ PARTS = {
         commands,
         calls,
         learners,
+        growth,
         scale,
         all_text,
     )
@@ -63,6 +68,8 @@ def main():
     parser.add_argument(
         "--japanese", type=existing, help="a folder of Japanese train, dev and test.jsonl"
     )
+    parser.add_argument("--teacher", help="an encoder, to time teaching too")
+    parser.add_argument("--model", type=existing, help="the pipeline's model of DATA, to reuse")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     arguments = vars(parser.parse_args())
     parts = sorted(arguments.pop("only"), key=list(PARTS).index)

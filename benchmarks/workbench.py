@@ -25,6 +25,8 @@ class Workbench:
     peer_clusters: int
     spacy: Path | None
     japanese: Path | None
+    teacher: str | None
+    model: Path | None
 
     @property
     def train(self):
@@ -84,4 +86,4 @@ class Workbench:
 
     @property
     def full_model(self):
-        return self.first_run[0].with_name("full.tawny")
+        return self.model or self.first_run[0].with_name("full.tawny")
