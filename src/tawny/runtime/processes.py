@@ -43,7 +43,7 @@ def forked(shared: Any, count: int) -> Iterator[Run]:
         run(id)  # The first call forks them all, which must happen on this thread.
         yield run
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(cancel_futures=True)
 
 
 def _start(shared: Any) -> None:

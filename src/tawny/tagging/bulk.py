@@ -102,7 +102,7 @@ def _run_with_processes(job: Job[Result], batches: Iterator[Batch], count: int) 
     yield from map(job, islice(batches, 1))
     if second := next(batches, None):
         with forked(job.tagger.model, count) as processes:
-            job = replace(job, params=job.params.model_copy(update={"threads": 1}))
+            params = job.params.model_copy(update={"threads": 1})
+            job = replace(job, params=params, processes=processes)
             # With a spare thread, a batch is waiting whenever a process becomes free.
-            job = replace(job, processes=processes)
             yield from map_in_order(job, chain([second], batches), count + 1, ahead=2 * count)
