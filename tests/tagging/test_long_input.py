@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tawny import Tagger, TawnyError
+from tawny import Tagger, TawnyError, sentence_feature, train
 from tawny.corpus.tokens import MAX_SENTENCE_TOKENS
 from tawny.formats import inputs, jsonl
 from tawny.runtime.processes import CAN_FORK, forked
@@ -101,3 +101,16 @@ def test_a_forked_process_shares_the_object_and_reports_its_errors_and_its_death
             run(dict.pop, "other")
         with pytest.raises(TawnyError, match="a worker process was killed"):
             run(kill_self)
+
+
+@sentence_feature()
+def position(words):
+    return [str(min(n, 3)) for n in range(len(words))]
+
+
+def test_a_model_with_a_sentence_feature_is_not_forked():
+    settings = {"train.epochs": 1, "threads": 2}
+    tagger = train(
+        [("Ivo left.", [(0, 3, "PER")])], preset="local", code=position, settings=settings
+    )
+    assert not bulk._is_safe_to_fork(tagger.model)

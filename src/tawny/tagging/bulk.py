@@ -87,9 +87,14 @@ def run_batches(job: Job[Result], batches: Iterable[Batch], may_stall: bool) -> 
     Input that `may_stall` is not read ahead, or its writer could wait for ever for an answer.
     """
     threads, scheduler = thread_count(job.params.threads), job.params.scheduler
-    if CAN_FORK and threads > 1 and not (scheduler or may_stall):
+    if threads > 1 and not (scheduler or may_stall) and _is_safe_to_fork(job.tagger.model):
         return _run_with_processes(job, iter(batches), threads)
     return map_on_workers(job, batches, threads, scheduler, read_ahead=not may_stall)
+
+
+def _is_safe_to_fork(model: Model) -> bool:
+    """A user's sentence feature may call a library, such as torch, that hangs after a fork."""
+    return CAN_FORK and all(x.mark.kind == "word" for x in model.extractor.user_features)
 
 
 def _run_with_processes(job: Job[Result], batches: Iterator[Batch], count: int) -> Iterator[Result]:
