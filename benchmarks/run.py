@@ -13,6 +13,7 @@ from models import pipeline, tagging, training
 from processes import HERE
 from scale import scale
 from sentences import sentences
+from serving import retraining, serving
 from survey import calls, commands, decoders, learners, readers, writers
 from unspaced import japanese
 from user_features import user_features
@@ -24,6 +25,8 @@ PARTS = {
     part.__name__: part
     for part in (
         sentences,
+        serving,
+        retraining,
         waiting,
         clustering,
         training,
@@ -64,7 +67,9 @@ def main():
     parser.add_argument(
         "--peer-clusters", type=int, default=100, help="wcluster takes most of an hour for 1000"
     )
-    parser.add_argument("--spacy", type=Path, help="a Python that has spaCy and en_core_web_sm")
+    parser.add_argument(
+        "--spacy", type=Path, help="a Python with spaCy and en_core_web_sm, and tawny for serving"
+    )
     parser.add_argument(
         "--japanese", type=existing, help="a folder of Japanese train, dev and test.jsonl"
     )
@@ -79,8 +84,8 @@ def main():
         parser.error("training needs --few; --only leaves it out")
     if "japanese" in parts and not arguments["japanese"]:
         parser.error("japanese needs --japanese; --only leaves it out")
-    if {"sentences", "raw_text"} & set(parts) and not arguments["spacy"]:
-        parser.error("sentences and raw_text need --spacy; --only leaves them out")
+    if {"sentences", "serving", "raw_text"} & set(parts) and not arguments["spacy"]:
+        parser.error("sentences, serving and raw_text need --spacy; --only leaves them out")
     compileall.compile_dir(HERE.parent / "src", quiet=1)  # As installing a wheel does.
     with tempfile.TemporaryDirectory() as folder:
         bench = Workbench(Path(folder), **arguments)

@@ -12,7 +12,7 @@ SENTENCES, ROUNDS, RULES = 2000, 7, 100_000
 
 def sentences(bench):
     # Each is from another article, so that names are new, as they would be in an application.
-    chosen = (next(_fitting(article), None) for article in bench.articles())
+    chosen = (next(fitting_sentences(article), None) for article in bench.articles())
     path = bench.folder / "sentences.txt"
     path.write_text("\n".join(islice(filter(None, chosen), SENTENCES)), "utf-8")
     path.with_name("rules.tsv").write_text("".join(f"{x}\tNAME\n" for x in _names(bench)), "utf-8")
@@ -49,7 +49,7 @@ def _names(bench):
     return islice(names, RULES)
 
 
-def _fitting(article):
+def fitting_sentences(article):
     """Sentences of 12 to 30 tokens, from the third paragraph on."""
     for paragraph in article.splitlines()[2:]:
         for sentence in sentencex.segment("en", paragraph):
