@@ -218,15 +218,18 @@ def test_a_shared_label_is_not_learnt_if_that_does_worse(tmp_path, folder):
 
 
 def test_cancelled_and_unusable_annotations_do_not_stop_training(tmp_path, served):
-    odd = [result(0, 999, "Person"), result(3, 1, "Person"), result(0, 1, ["Person"]), {"value": 1}]
+    misquoted = result(0, 1, "Person")
+    misquoted["value"]["text"] = "b"
+    odd = [result(0, 99, "Person"), result(3, 1, "Person"), result(1, 3, "Person"), misquoted]
+    odd += [result(0, 1, ["Person"]), {"value": 1}]  # These are no spans of the config.
     pairs = [
-        ({"id": 1, "data": {"body": "\ud800 a b"}}, {"id": 1, "result": odd}),
-        ({"id": 2, "data": {"body": "a  b"}}, {"id": 2, "result": [result(1, 3, "Ship name")]}),
-        ({"id": 3, "data": {"body": None}}, {"id": 3, "result": None}),
-    ]
+        ({"id": number, "data": {"body": "a  b \ud800"}}, {"id": number, "result": [span]})
+        for number, span in enumerate(odd)
+    ] + [({"id": 9, "data": {"body": None}}, {"id": 9, "result": None})]
     cancelled = [(task, x | {"was_cancelled": True}) for task, x in annotated(2)]
     assert project_with(tmp_path, served, cancelled).predictor.version == served.version
-    assert "Ship name" in project_with(tmp_path, served, pairs + annotated(2)).predictor.learnt
+    status = project_with(tmp_path, served, pairs + annotated(2)).status(is_training=False)
+    assert ("Ship name" in status["learnt"], status["left_out"]) == (True, [0, 1, 2, 3])
 
 
 def test_a_restart_or_a_crash_loses_nothing(tmp_path, served):

@@ -42,7 +42,8 @@ def read_config(config: str) -> list[TextField]:
     for control in root.iterfind(".//Labels[@name][@toName]"):
         labels = controls.setdefault(control.attrib["toName"], {})
         for label in control.iterfind(".//Label[@value]"):
-            labels.setdefault(label.get("alias") or label.attrib["value"], control.attrib["name"])
+            if (value := label.get("alias") or label.attrib["value"]).strip():
+                labels.setdefault(value, control.attrib["name"])
     fields = [
         TextField(name, variable[1], controls[name])
         for text in root.iterfind(".//Text[@name][@value]")

@@ -126,6 +126,7 @@ class ProjectStatus(ModelVersion):
     annotations: int
     annotations_in_label_studio: int | None
     learnt: list[str]
+    left_out: Annotated[list[int], Field(description="Tasks whose spans do not fit their text.")]
 
 
 class Projects(Message):

@@ -22,10 +22,11 @@ CHANGED_SHARE_TO_COMPARE = 0.2  # The models are compared again once this share 
 
 
 class TrainingRecord(Message):
-    """The hash of all that the model was made from, and the labels that it predicts."""
+    """The hash of all that the model was made from, and its `Outcome`'s lists."""
 
     inputs: str = ""
     learnt: list[str] = []
+    left_out: list[int] = []
 
 
 class Project:
@@ -46,7 +47,7 @@ class Project:
         self.predictor = Predictor(served.version, served.tagger)
         self.error: str | None = None
         self.annotations_in_label_studio: int | None = None
-        self._trained_on = ""
+        self._record = TrainingRecord()
         self._is_better: Mapping[str, bool] = {}
         self._compared_at = 0
         if (folder / RECORD).exists():
@@ -65,14 +66,14 @@ class Project:
         """Train in the worker and swap the model in, unless it is up to date."""
         config, changes, tasks = self._config, self.tasks.change_count, [*self.tasks.lines.values()]
         inputs = hashlib.sha256("\0".join([self._served.version, config, *tasks]).encode())
-        if inputs.hexdigest() == self._trained_on:
+        if inputs.hexdigest() == self._record.inputs:
             return
         if changes - self._compared_at >= CHANGED_SHARE_TO_COMPARE * len(tasks):
             self._is_better, self._compared_at = {}, changes
         job = partial(retrain, self._served, config, tasks, self._is_better)
-        model, learnt, self._is_better = worker.run(job)
+        model, learnt, self._is_better, left_out = worker.run(job)
 
-        record = TrainingRecord(inputs=inputs.hexdigest(), learnt=learnt)
+        record = TrainingRecord(inputs=inputs.hexdigest(), learnt=learnt, left_out=left_out)
         if model:
             model.save(self.folder / MODEL)
         self._swap_in(record)
@@ -81,6 +82,8 @@ class Project:
             (self.folder / MODEL).unlink(missing_ok=True)
         message = "Project %s: %d tasks are annotated, and %s predicts."
         log.info(message, self.folder.name, len(tasks), self.predictor.version)
+        if left_out:
+            log.warning("%d tasks have spans that do not fit their text.", len(left_out))
 
     def status(self, is_training: bool) -> dict[str, Any]:
         """Return what /projects says of the project."""
@@ -92,7 +95,8 @@ class Project:
             "annotations": self.tasks.annotation_count,
             "annotations_in_label_studio": self.annotations_in_label_studio,
             "model_version": self.predictor.version,
-            "learnt": list(self.predictor.learnt),
+            "learnt": self._record.learnt,
+            "left_out": self._record.left_out,
         }
 
     def _swap_in(self, record: TrainingRecord) -> None:
@@ -102,4 +106,4 @@ class Project:
             warm_up(retrained)
             version = f"tawny-{record.inputs[:8]}"
             predictor = Predictor(version, self._served.tagger, retrained, record.learnt)
-        self.predictor, self._trained_on = predictor, record.inputs
+        self.predictor, self._record = predictor, record

@@ -8,6 +8,7 @@ from functools import partial
 
 from tawny.io.console import log
 from tawny.io.errors import TawnyError
+from tawny.runtime.memory import release_freed_memory
 from tawny.serving.failures import WorkerError, describe_failure
 from tawny.serving.label_studio.project import Project
 from tawny.serving.label_studio.served import Served
@@ -54,6 +55,7 @@ class Scheduler:
         while project := self._next():
             project.error = self._train(project)
             gc.collect()  # A model has cycles, and the former one may not be collected for hours.
+            release_freed_memory()  # After many swaps, the server would hold 160 MB more.
 
     def _next(self) -> Project | None:
         with self._changed:

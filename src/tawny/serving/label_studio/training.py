@@ -4,20 +4,19 @@ This runs in the worker process, which alone imports the code that trains.
 """
 
 import json
-import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from random import Random
 from typing import Any, NamedTuple
 
 from tawny.io.errors import TawnyError
-from tawny.serving.label_studio.labelling_config import TextField, all_labels, read_config
+from tawny.runtime.memory import release_freed_memory
+from tawny.serving.label_studio.labelling_config import all_labels, read_config
 from tawny.serving.label_studio.predicting import project_labels
+from tawny.serving.label_studio.records import Record, training_records
 from tawny.serving.label_studio.served import Served
 from tawny.tagger import Tagger
-
-Record = dict[str, Any]
 
 HELD_OUT_SHARE = 1 / 3
 MIN_ENTITIES = (
@@ -28,7 +27,6 @@ MIN_ENTITIES = (
 _SETTINGS = {"train.runs": 1, "read.empty_texts": "keep"}
 _TWO_STAGES, _ONE_STAGE = {"train.folds": 3}, {"features.aggregation": False}
 _WITH_BASE = {"train.base_weight": 0.1}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Outcome(NamedTuple):
@@ -38,11 +36,13 @@ class Outcome(NamedTuple):
         model: The model, unless it is to predict no label.
         learnt: The labels that it is to predict.
         is_better: For each label that was compared, whether it did at least as well.
+        left_out: The tasks that have an annotation which does not fit their text.
     """
 
     model: Tagger | None
     learnt: list[str]
     is_better: Mapping[str, bool]
+    left_out: list[int]
 
 
 def retrain(
@@ -59,11 +59,9 @@ def retrain(
         tasks: Each task's JSON.
         is_better: An earlier comparison's results, if they still stand.
     """
-    from tawny.runtime.memory import release_freed_memory
-
     fields = read_config(config)
     names = project_labels(served.tagger, all_labels(fields))
-    records = [record for task in tasks for record in _records(json.loads(task), fields)]
+    records, left_out = training_records(map(json.loads, tasks), fields)
     held_out = [record for record in records if _is_held_out(record)]
     counts, held_out_counts = _count_labels(records), _count_labels(held_out)
     contested = {
@@ -79,7 +77,7 @@ def retrain(
     learnt = sorted((counts.keys() - names.values()) | winners)
     model = _train(served, records, _TWO_STAGES) if learnt else None
     release_freed_memory()
-    return Outcome(model, learnt, is_better)
+    return Outcome(model, learnt, is_better, left_out)
 
 
 def warm_up_training(served: Served) -> None:
@@ -87,30 +85,6 @@ def warm_up_training(served: Served) -> None:
     entities = [(0, 4, served.tagger.labels[0])]
     records = [(f"Mira came home on day {day}.", entities) for day in range(6)]
     _train(served, records, _TWO_STAGES).score(records)
-
-
-def _records(task: Record, fields: Sequence[TextField]) -> Iterator[Record]:
-    """Yield a task for each of a task's texts, with only the spans that the config allows."""
-    for field in fields:
-        text = _SURROGATE.sub("\ufffd", field.text_in(task["data"]))
-        annotations = [
-            annotation | {"result": list(_spans(annotation["result"] or [], field, text))}
-            for annotation in task["annotations"]
-            if not annotation["was_cancelled"]
-        ]
-        if annotations and text.strip():
-            yield {"id": task["id"], "data": {"text": text}, "annotations": annotations}
-
-
-def _spans(results: list[Record], field: TextField, text: str) -> Iterator[Record]:
-    """Yield the results that label a part of the text. Any other would stop all training."""
-    length = len(text.encode("utf-16-le")) // 2  # The reader decides which unit the offsets count.
-    for result in results:
-        match result:
-            case {"value": {"start": int(start), "end": int(end), "labels": list(labels)} as value}:
-                kept = [x for x in labels if isinstance(x, str) and x in field.controls]
-                if kept and result.get("to_name") == field.name and 0 <= start < end <= length:
-                    yield {"to_name": "text", "value": value | {"labels": kept}}
 
 
 def _is_held_out(record: Record) -> bool:
