@@ -3,13 +3,14 @@
 from datetime import datetime
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import AwareDatetime, Field, JsonValue
+from pydantic import AwareDatetime, BeforeValidator, Field, JsonValue
 
 from tawny.serving.endpoints import Message
 
 Item = TypeVar("Item")
 Items = Annotated[list[Item], Field(fail_fast=True)]
 Id = Annotated[int, Field(ge=0, lt=2**63)]
+Time = Annotated[AwareDatetime, BeforeValidator(lambda x: datetime.fromisoformat(str(x)))]
 # This is the project's id and the second at which it was made, so two installations do not clash.
 PROJECT_NAME = r"^[0-9]{1,19}(\.[0-9]{1,19})?$"
 ProjectName = Annotated[str, Field(pattern=PROJECT_NAME)]
@@ -69,15 +70,16 @@ class Task(Reference, TaskData):
 class WebhookProject(Reference):
     """The project in which something happened."""
 
-    created_at: Annotated[AwareDatetime, Field(strict=False)] | None = None
+    created_at: Time | None = None
     label_config: LabelConfig | None = None
     total_annotations_number: int | None = None
 
     @property
     def name(self) -> str:
         """The name that /setup and /predict give to the same project."""
-        created: datetime | None = self.created_at
-        return f"{self.id}.{max(int(created.timestamp()), 0)}" if created else str(self.id)
+        if self.created_at is None:
+            return str(self.id)
+        return f"{self.id}.{max(int(self.created_at.timestamp()), 0)}"
 
 
 class Event(Message):

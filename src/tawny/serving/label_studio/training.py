@@ -19,9 +19,7 @@ from tawny.serving.label_studio.served import Served
 from tawny.tagger import Tagger
 
 HELD_OUT_SHARE = 1 / 3
-MIN_ENTITIES = (
-    5  # A label needs this many in each part of the tasks, for the models to be compared.
-)
+MIN_ENTITIES = 5  # Models are compared on a label that has this many in each part of the tasks.
 # With 500 sentences of CoNLL-2003, these and a fixed weight of the base take a third of the CPU
 # time of the defaults, and lose 0.1 points of F1.
 _SETTINGS = {"train.runs": 1, "read.empty_texts": "keep"}
