@@ -98,8 +98,8 @@ def train(
             the default is `english`, if that helps out of fold.
         knowledge: Knowledge files, model files, or the name `english` or `none`. The `full`
             preset's default is `english`, and the `local` preset's is `none`.
-        unlabeled: Raw text for more clusters, classes and vectors, for a teacher, or for an HMM's
-            EM. Each file or folder is a corpus, with a Brown tree of its own.
+        unlabeled: Files of raw text for more clusters, classes and vectors, for a teacher, or for
+            an HMM's EM. Each file or folder is a corpus, with a Brown tree of its own.
         clusters: Brown cluster files, as `tawny cluster` and wcluster write them.
         gazetteers: Lists of names, with a phrase a line, or folders of them.
         template: A CRF++ template file, in place of the local features.
@@ -123,6 +123,8 @@ def train(
     """
     if preset not in ("full", "local"):
         raise TawnyError(f"there is no preset {preset!r}; there are full and local")
+    if isinstance(base, Tagger):
+        raise TawnyError("base takes a model's file, which Tagger.save writes")
     if ignore_case and not rules:
         raise TawnyError("--ignore-case works with --rules")
     require_working_polars()

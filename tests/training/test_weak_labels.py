@@ -154,9 +154,34 @@ def test_weak_labels_alone_train_a_model_that_is_unscored(caplog):
         [{"entity": "ivo", "type": "person"}],
         [["Ivo", "PER"]],
         {"PER": ["Ivo"], "LOC": []},
+        {"PER": "Ivo", "LOC": None},
+        {"PER": "Ivo", "LOC": ["Rome"]},
+        {"text": "Ivo", "label": "PER"},
+        '{"PER": ["Ivo"]}',
+        '```json\n[["Ivo", "PER"]]\n```',
+        [{"text": "Ivo", "label": "PER", "start": None, "end": None}],
         [{"text": "Ivo", "start": n, "end": n + 3, "label": "PER", "score": 0.9} for n in (1, 30)],
     ],
 )
 def test_names_that_a_language_model_quotes_are_found_in_the_text(entities):
     _, weak = read([{"text": "Ivo saw Ivory Boats with Ivo.", "entities": entities}])
     assert weak.spans["first", "stop", "label"].rows() == [(0, 1, "PER"), (5, 6, "PER")]
+
+
+def test_an_excuse_in_place_of_names_leaves_the_text_unknown(caplog):
+    excuse = {"text": "Bo left.", "entities": "Sorry, I cannot help."}
+    _, weak = read([excuse, record("Ivo left.", PER="Ivo")])
+    assert is_unknown(weak).tolist() == [True] * 3 + [False] * 3
+    assert "Sorry, I cannot help" in caplog.text
+
+
+def test_a_name_that_is_no_string_is_refused_and_not_dropped():
+    with pytest.raises(TawnyError, match="2020"):
+        read([{"text": "Ivo left in 2020.", "entities": {"PER": ["Ivo"], "DATE": 2020}}])
+
+
+def test_without_true_labels_the_types_are_spelt_as_in_dev(caplog):
+    weak = samples.nested_records(60, 2, ["We mailed [per *] no parcel.", "We slept."])
+    tagger = train(weak=weak, dev=samples.nested_records(30, 3, OTHER_CONTEXT))
+    assert tagger.labels == ("PER",) and tagger.info()["dev_scores"]["f1"] > 40
+    assert "Only the dev split has LOC" in caplog.text

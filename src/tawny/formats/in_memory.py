@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tawny.formats.records.record import BadRecordError, Record
+from tawny.io.errors import TawnyError
 from tawny.io.files import files_under
 
 Paths = str | Path | Sequence[str | Path]
@@ -29,6 +30,8 @@ def describe_source(source: Source) -> str:
 
 def as_paths(paths: Paths) -> list[Path]:
     """Return one path, or several, as a list."""
+    if isinstance(paths, Mapping):
+        raise TawnyError("this takes the paths of files, and was given a dictionary")
     return [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
 
 

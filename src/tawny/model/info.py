@@ -39,9 +39,8 @@ def describe_base(base: Mapping[str, Any] | None) -> list[str]:
     if base is None:
         return []
     types = (new if new == old else f"{new} (its {old})" for new, old in base["types"].items())
-    lines = [
-        f"{base['name']}, for {', '.join(types) or 'no type'}, with a weight of {base['weight']:g}"
-    ]
+    use = f"with a weight of {base['weight']:g}" if base["weight"] else "as a starting point"
+    lines = [f"{base['name']}, for {', '.join(types) or 'no type'}, {use}"]
     if scores := base["out_of_fold"]:
         line = (
             "F1 of a quick model out of fold: {with_base:.2f} with it, {without_base:.2f} without"

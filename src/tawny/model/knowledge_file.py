@@ -61,7 +61,7 @@ def merge_borrowed(
     if ENGLISH_FILE in paths and base != ENGLISH_FILE:
         english = read_knowledge(ENGLISH_FILE)
         if _covers(tables, english):
-            log.info("The other knowledge covers `english`, which would only double the model.")
+            log.info("`english` is not added, since the other knowledge has its words already.")
         else:
             tables = merge_knowledge([tables, english])
     return tables.indexed()

@@ -91,7 +91,7 @@ def _check(network: "Network", crf: Model, corpus: Corpus, params: Params) -> No
     of_teacher = f1(network.predict(tokens, "Checking the teacher"))
     of_crf = f1(log_marginals(crf, tokens))
     figures = f"On {tokens.size:,} {split} tokens the teacher has F1 {of_teacher:.1f}"
-    figures += f", and a quick CRF {of_crf:.1f}."
+    figures += f", and a quick CRF {of_crf:.1f}." if split == DEV else ", though it learnt them."
     if of_teacher < of_crf - MAX_SHORTFALL[split]:
         log.warning(
             "%s The model may be better without this teacher. Try more teacher.steps, or an "

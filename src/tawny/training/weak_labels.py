@@ -4,7 +4,7 @@ They are kept apart from the corpus of splits, so nothing that scores or calibra
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from tawny.corpus.duplicates import repeated_sentences
 from tawny.corpus.partial_labels import is_fully_labelled, mark_partial
 from tawny.corpus.retokenising import cut_at_spans, cut_given_tokens, retokenise
 from tawny.corpus.tables import (
+    DEV,
     LISTS,
     NO_DOCUMENTS,
     TRAIN,
@@ -65,6 +66,8 @@ def gather_weak_labels(
         weak = concatenate([weak, listed])
     # A source that has every type is fully labelled, which is quicker to learn from.
     types = {*_training_split(corpus).spans["label"], *weak.spans["label"]}
+    if inputs.has_weak_labels:
+        _warn_of_unlearnt_types(corpus, types, params)
     labelled_for = pl.when(pl.col("labelled_for").list.len() < len(types)).then("labelled_for")
     return WeakLabels(replace(weak, documents=weak.documents.with_columns(labelled_for)), new_names)
 
@@ -140,7 +143,9 @@ def _with_true_types(
     # Complete labels fix the model's types. Partial ones leave room for more.
     for label in [] if is_fully_labelled(training).any() else names:
         if match_types([label], types, params)[label] is None:
-            types.append(label)
+            # Spelt otherwise than in the dev or test split, a type would score 0 there.
+            scored = match_types([label], set(corpus.spans["label"]), params)[label]
+            types.append(scored or label)
     matched = match_types(names, types, params)
     foreign = [label for label, match in matched.items() if match is None]
     remedy = f"the true labels have {', '.join(types)}, and --label-map renames a type"
@@ -153,8 +158,24 @@ def _with_true_types(
     label = pl.col("label").replace({old: new for old, new in matched.items() if new})
     weak = replace(weak, spans=span_table(distinct_spans(weak.spans.with_columns(label))))
     if missing := sorted(set(types) - set(matched.values())):
-        log.info("%s has no %s, so that is unknown there.", name, ", ".join(missing))
+        log.info(
+            "%s: nothing is labelled %s, so any word there may have that type.",
+            name,
+            ", ".join(missing),
+        )
     return mark_partial(weak)
+
+
+def _warn_of_unlearnt_types(corpus: Corpus, types: Collection[str], params: Params) -> None:
+    dev = corpus.select(corpus.in_split(DEV))
+    matched = match_types(set(dev.spans["label"]), types, params)
+    if unlearnt := [label for label, match in matched.items() if match is None]:
+        log.warning(
+            "Only the dev split has %s, so those count as misses. The model learns %s, and "
+            "--label-map renames a type.",
+            ", ".join(unlearnt),
+            ", ".join(sorted(types)),
+        )
 
 
 def _training_split(corpus: Corpus) -> Corpus:
