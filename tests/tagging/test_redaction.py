@@ -5,15 +5,17 @@ import io
 import json
 import stat
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tawny import Tagger, TawnyError
+from tawny import Tagger, TawnyError, train
 from tawny.corpus.redaction import Evidence, Hidden, Redaction, merge_hidden
 from tawny.corpus.spreading import spread_names
+from tests import samples
 
 TEXT = "Yesterday Kalo Mira flew to Zuvenia."
 REDACTED = "Yesterday [PER] flew to [LOC]."
@@ -216,3 +218,30 @@ def test_an_error_quotes_no_text(model, tawny, tmp_path, name, content):
     with pytest.raises(SystemExit, match="line 1") as error:
         tawny(*flags, "--to", "redacted")
     assert "Kalo" not in str(error.value)
+
+
+@pytest.mark.parametrize("label", ["Person", "Customer_Name", "Tenant"])
+def test_a_name_is_hidden_throughout_whatever_its_type_is_called(label):
+    records = samples.nested_records(60, 1, [f"We met [{label} * *] today.", "It is here."])
+    text = "We met Tobias Renner today.\n\nIt is trenner.\n\nBest wishes\nRose"
+    redacted = train(records, base="none").redact(text)
+    assert not {"Tobias", "Renner", "trenner.", "Rose"} & set(redacted.split())
+    assert "It is" in redacted
+
+
+def test_a_name_after_a_greeting_and_a_title_needs_no_confidence():
+    tagger = Tagger.load("english", min_confidence=1)
+    assert tagger.redact("Dear Ms Oduya, it ships.") == "Dear [PER], it ships."
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [("a.jsonl", pl.read_ndjson), ("a.csv", pl.read_csv), ("a.parquet", pl.read_parquet)],
+)
+def test_each_raw_file_is_a_record_if_the_output_has_records(model, tawny, tmp_path, name, read):
+    (folder := tmp_path / "inbox").mkdir()
+    for stem in ("one", "two"):
+        (folder / f"{stem}.txt").write_text(TEXT)
+    tawny("tag", model, folder, "--to", "redacted", "-o", tmp_path / name)
+    written = read(tmp_path / name)
+    assert written["text"].to_list() == [REDACTED] * 2 and written["id"].n_unique() == 2

@@ -28,4 +28,6 @@ def cued_names(text: str) -> Iterator[tuple[int, int]]:
 
     A short run of Chinese characters after a word in Latin letters counts too.
     """
-    return (match.span("name") for match in _CUED_NAME.finditer(text, concurrent=False))
+    # Matches overlap in "Dear Ms Oduya".
+    matches = _CUED_NAME.finditer(text, overlapped=True, concurrent=False)
+    return (match.span("name") for match in matches)

@@ -7,7 +7,20 @@ import regex
 
 from tawny.corpus.characters import UNSPACED
 
-_PERSON = regex.compile(r"(?i)(?:^|[\W_])(?:pers?|person\w*|people|patient)(?:$|[\W_])|^name$")
+_IN_LABEL = r"(?i)(?:^|[\W_])(?:{})(?:$|[\W_])"
+_PERSON = regex.compile(_IN_LABEL.format(r"pers?|person\w*|people|patient|^name$"))
+_ROLE = regex.compile(
+    _IN_LABEL.format(
+        r"customer|client|employee|author|sender|recipient|(?:sur|first|last|full)[\W_]?name"
+    )
+)
+_NO_PERSON = regex.compile(
+    _IN_LABEL.format(
+        "org|organi[sz]ation|company|loc|location|gpe|fac|place|city|country|address|misc|norp|"
+        "product|event|work|law|language|date|time|money|percent|quantity|cardinal|ordinal|"
+        "number|e-?mail|url|phone|id"
+    )
+)
 _LETTER = rf"[\p{{L}}\p{{M}}--[{UNSPACED}]]"
 _SMALL = rf"[{_LETTER}--\p{{Lu}}]"
 # A capital after a small letter starts a word, as in TobiasRenner.pdf.
@@ -20,8 +33,14 @@ _LINE_END_HYPHEN = regex.compile(r"[-\u2010\u00ad] ?\r?\n[ \t]*(?=\p{Ll})")
 
 @lru_cache(maxsize=1024)
 def is_person(label: str) -> bool:
-    """Return whether a type's name, such as PER or PERSON, says that it is for people."""
-    return bool(_PERSON.search(label))
+    """Return whether a type's name, such as PER or Customer, says that it is for people."""
+    return bool(_PERSON.search(label) or (_ROLE.search(label) and not _NO_PERSON.search(label)))
+
+
+@lru_cache(maxsize=1024)
+def may_be_person(label: str) -> bool:
+    """Return whether a type could be for people: Tenant could, while ORG and CLIENT_ID cannot."""
+    return is_person(label) or not _NO_PERSON.search(label)
 
 
 def words_of(name: str) -> list[str]:

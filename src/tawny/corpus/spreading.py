@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 
 from tawny.corpus.characters import UNSPACED
-from tawny.corpus.names import WORD, fold, is_person, words_of
+from tawny.corpus.names import WORD, fold, is_person, may_be_person, words_of
 from tawny.corpus.redaction import Evidence, Hidden
 
 MAX_JOINED_LETTERS = 40  # A longer word is not taken for several parts of a name.
@@ -27,6 +27,8 @@ def spread_names(
 ) -> Iterator[Hidden]:
     """Yield each word that repeats a part of a person's name, or another name of one word.
 
+    A type that is not known to be for something else is taken to be for people.
+
     Args:
         text: The document.
         found: The spans that were found in it.
@@ -38,7 +40,7 @@ def spread_names(
     pairs = {" ".join(pair) for x, _, _ in mentions for pair in pairwise(words_of(x.lower()))}
     if not parts:
         return
-    people = {part: label for part, label in parts.items() if is_person(label)}
+    people = {part: label for part, label in parts.items() if may_be_person(label)}
     sizes = sorted({len(x) for x in parts if _IS_UNSPACED(x) and len(x) <= MAX_UNSPACED_NAME})
 
     @cache
@@ -57,13 +59,13 @@ def spread_names(
         elif label := label_of(word):
             start, end = match.span()
             span = Hidden(start, end, label, Evidence.CONTEXT)
-            if not is_person(label):
+            if not may_be_person(label):
                 yield from [] if is_common(word.lower()) else [span]
             elif not (word.islower() and is_common(word)) or _is_joined(text, start, end):
                 yield span
             elif start == previous.end + 1 and text[previous.start : end] in pairs:
                 yield from (previous, span)  # This is a whole name in lower case, as "will rose".
-            previous = span if is_person(label) else previous
+            previous = span if may_be_person(label) else previous
 
 
 def _is_joined(text: str, start: int, end: int) -> bool:
@@ -77,8 +79,10 @@ def _name_parts(
     parts: dict[str, str] = {}
     for mention, label, evidence in sorted(mentions, key=lambda item: item[2]):
         words = words_of(mention)
-        if not is_person(label) and (words != [mention] or evidence == Evidence.RULE):
+        if evidence == Evidence.RULE and not is_person(label):
             continue  # Such a rule has matched wherever its author meant it to.
+        if words != [mention] and not may_be_person(label):
+            continue
         for word in words:
             is_sure = evidence < Evidence.DOUBT and not word.islower()
             is_name = len(word) > 1 and fold(word) not in _TITLES

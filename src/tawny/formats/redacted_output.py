@@ -61,7 +61,7 @@ class RedactedBatch(NamedTuple):
 
 @dataclass(frozen=True)
 class RedactedWriter:
-    """A writer of the texts alone, or of whole records if the first input has records.
+    """A writer of the texts alone, or of whole records if the output is to have them.
 
     Attributes:
         input_layout: A function that gives the first input's layout, once that has been read.
@@ -106,7 +106,7 @@ class RedactedWriter:
                 raise TawnyError(
                     "--keep-shape works with a table or JSON, and this input is not one"
                 )
-            return Layout("text")
+            return named or Layout("text")
         if not (named or self.keep_shape):
             log.info("The texts alone are written; --keep-shape keeps the other columns")
             return Layout("text")

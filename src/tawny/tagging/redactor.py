@@ -53,7 +53,9 @@ class Redactor:
         self._model = copy(model)
         self._model.rules = model.rules.exclusions()
         renamed = params.read.labels
-        chosen = model.chosen_types or (*model.types, *BUILT_IN_PATTERNS)
+        # Like the patterns, the cues of a person's name apply with any model.
+        person = next(filter(is_person, model.types), "PER")
+        chosen = model.chosen_types or (*model.types, *BUILT_IN_PATTERNS, person)
         self._labels = {x: renamed.get(x, x) for x in chosen if renamed.get(x) != NEVER}
         self._person = next(filter(is_person, self._labels), None)
         built_in = (built_in_rule(label) for label in BUILT_IN_PATTERNS if label in self._labels)
