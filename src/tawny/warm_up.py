@@ -6,6 +6,7 @@ from tawny.corpus.segmentation import segment
 from tawny.decoding.decode import paths_to_spans
 from tawny.decoding.forcing import NO_ENTITY, constrain_scores
 from tawny.decoding.forward_backward.scaled import MAX_SPREAD
+from tawny.io.errors import TawnyError
 from tawny.model.model import Model
 from tawny.tagger import Tagger
 
@@ -14,6 +15,11 @@ SAMPLE = "Dr. Mira Oduya left Lagos on 3 May 2021.\n\nWrite to mira@example.org,
 
 def warm_up(tagger: Tagger) -> None:
     """Compile, or load from the cache, every kernel that tagging and redacting need for a model."""
+    if tagger.model.extractor.input_columns:
+        raise TawnyError(
+            "this model reads extra columns, which raw text lacks, so it cannot be served or "
+            "compiled ahead; `tawny tag` on a column file runs it, and fills the cache"
+        )
     tagger.tag(SAMPLE)
     tagger.tag_tokens(SAMPLE.split())
     tagger.redact(SAMPLE, numbered=True)

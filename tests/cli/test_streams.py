@@ -3,11 +3,15 @@
 import gzip
 import json
 import shlex
+import signal
 import subprocess
 import sys
 
 import polars as pl
 import pytest
+
+from tawny.io.console import console_session
+from tawny.io.files import atomic_output
 
 pytestmark = pytest.mark.slow
 
@@ -80,7 +84,7 @@ def test_an_output_is_compressed_if_its_name_says_so(tawny, model, tmp_path):
 
 def test_text_is_not_written_under_the_name_of_parquet(tawny, model, tmp_path):
     with pytest.raises(SystemExit, match=r"cannot end in \.parquet"):
-        tawny("tag", model, "--to", "redacted", "-o", tmp_path / "out.parquet", stdin=b"rain")
+        tawny("tag", model, "--to", "jsonl", "-o", tmp_path / "out.parquet", stdin=b"rain")
     assert not any(tmp_path.iterdir())
 
 
@@ -126,3 +130,19 @@ def test_records_of_several_files_are_named_by_their_file(tawny, model, tmp_path
     rows = tawny("tag", model, tmp_path, "--to", "csv").splitlines()
     assert [row.split(",")[0] for row in rows] == ["id", f"{first}#0", "7", f"{second}#0"]
     assert json.loads(tawny("tag", model, second))["id"] == "0"
+
+
+def test_unbuffered_output_that_is_cut_short_is_an_error(model, tmp_path):
+    (tmp_path / "a.txt").write_text("It rained. " * 100_000)
+    tag = f"PYTHONUNBUFFERED=1 {TAWNY} tag {model} a.txt"
+    command = f"set -o pipefail; {tag} | head -c 1"
+    assert subprocess.run(["bash", "-c", command], cwd=tmp_path, check=False).returncode == 141
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_part_of_a_file(tmp_path, number):
+    previous = signal.signal(number, signal.SIG_DFL)
+    with pytest.raises(SystemExit) as stop, console_session(), atomic_output(tmp_path / "key"):
+        signal.raise_signal(number)
+    signal.signal(number, previous)
+    assert stop.value.code == 128 + number and not list(tmp_path.iterdir())

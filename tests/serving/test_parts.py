@@ -30,8 +30,9 @@ def test_a_token_comes_from_a_file_or_the_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("TAWNY_TOKEN", "")
     with pytest.raises(TawnyError, match="one word"):
         read_token(None)
-    (tmp_path / "token").write_text("sesame\n")
-    assert read_token(tmp_path / "token") == b"sesame"
+    for encoding in ("ascii", "utf-8-sig", "utf-16"):
+        (tmp_path / "token").write_text("sesame\n", encoding)
+        assert read_token(tmp_path / "token") == b"sesame"
 
 
 def test_a_missing_extra_is_named(tawny, monkeypatch):

@@ -162,7 +162,8 @@ def test_no_request_has_needed_another_kernel(server):
 
 def test_sigterm_lets_a_request_finish_and_the_log_has_no_text(server):
     """This ends the server, so it comes last."""
-    assert server.send("/tag?Secret", {"texts": ["fault", "Secret"]})[0] == 500
+    assert server.send("/tag?Secret", {"text": ""})[0] == 422
+    assert server.send("/tag", {"texts": ["fault", "Secret"]})[0] == 500
     body = json.dumps({"text": TEXT}).encode().ljust(300_000)
     with server.connect() as connection, server.connect() as idle:
         connection.request("POST", "/tag", body[:10], JSON | {"Content-Length": len(body)})

@@ -63,10 +63,7 @@ def emit(pieces: Iterable[str | bytes], output: Path | None, is_escaped: bool = 
             if must_escape and isinstance(piece, bytes):
                 raise TawnyError("that format is binary, so name a file for it with -o")
             with filename_in_errors("standard output"):
-                sys.stdout.buffer.write(
-                    _to_bytes(escape_controls(str(piece)) if must_escape else piece)
-                )
-                sys.stdout.buffer.flush()
+                _write_to_stdout(_to_bytes(escape_controls(str(piece)) if must_escape else piece))
         return
     with ExitStack() as stack:
         file = stack.enter_context(atomic_output(output))
@@ -80,6 +77,14 @@ def emit(pieces: Iterable[str | bytes], output: Path | None, is_escaped: bool = 
             if is_parquet and isinstance(piece, str):
                 raise TawnyError("this output is text, so its file's name cannot end in .parquet")
             file.write(_to_bytes(piece))
+
+
+def _write_to_stdout(data: bytes) -> None:
+    # With PYTHONUNBUFFERED, a write may take only a part, and just the next one reports the error.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()
 
 
 def _to_bytes(piece: str | bytes) -> bytes:

@@ -45,7 +45,12 @@ def console_session() -> Iterator[None]:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     # Exiting by an exception lets half-written temporary files be removed.
-    previous_on_sigterm = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    previous_handlers = {
+        number: signal.signal(number, lambda received, _: sys.exit(128 + received))
+        for number in signal.Signals
+        # nohup has SIGHUP ignored, and that must hold.
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN
+    }
     try:
         yield
     except BrokenPipeError:
@@ -60,7 +65,8 @@ def console_session() -> Iterator[None]:
     except KeyboardInterrupt:
         sys.exit(130)
     finally:
-        signal.signal(signal.SIGTERM, previous_on_sigterm)
+        for number, previous in previous_handlers.items():
+            signal.signal(number, previous)
         log.removeHandler(handler)
         log.setLevel(level)
 

@@ -12,6 +12,7 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 
 from tawny.io.errors import TawnyError
+from tawny.io.text import read_text
 
 TOKEN_VARIABLE = "TAWNY_TOKEN"
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -22,10 +23,10 @@ def read_token(file: Path | None) -> bytes | None:
     """Return the token in a file, or else any in the environment."""
     if file is None and TOKEN_VARIABLE not in os.environ:
         return None
-    token = (file.read_bytes() if file else os.fsencode(os.environ[TOKEN_VARIABLE])).strip()
-    if not re.fullmatch(rb"[!-~]+", token):
+    token = (read_text(file) if file else os.environ[TOKEN_VARIABLE]).strip()
+    if not re.fullmatch(r"[!-~]+", token):
         raise TawnyError(f"{file or TOKEN_VARIABLE}: a token is one word of printable ASCII")
-    return token
+    return token.encode()
 
 
 class Access(NamedTuple):

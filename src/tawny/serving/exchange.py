@@ -51,6 +51,8 @@ class Exchange:
         # A page of another site can post a form or plain text, but JSON only with our consent.
         if request.headers.get("content-type", "").partition(";")[0].strip().lower() != JSON:
             raise HTTPException(415, f"the body needs the header Content-Type: {JSON}")
+        if request.scope["query_string"]:
+            raise HTTPException(422, "a request's options go in its body, and not in its address")
         self._check_size(int(request.headers.get("content-length", 0)))
 
         # A chunked body has no stated size, so any body's first part is read to find its lane.
