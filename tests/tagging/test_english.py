@@ -86,3 +86,8 @@ def test_the_readme_shows_what_its_first_command_prints(tawny):
     for entity in printed["entities"]:
         entity["confidence"] = pytest.approx(entity["confidence"], abs=1e-3)
     assert json.loads(shown) == printed
+
+
+def test_a_list_of_rules_may_have_a_phrase_that_is_spelt_like_a_type():
+    tagger = Tagger.load("english", rules={"TIME": "MAGAZINE", "Vogue": "MAGAZINE"})
+    assert [(x.text, x.label) for x in tagger.tag("I read TIME.")] == [("TIME", "MAGAZINE")]

@@ -135,9 +135,11 @@ def check_column_order(rules: Sequence[Rule], types: Collection[str]) -> None:
         return  # A pattern shows which column is which.
     new = {key: label for key, label in phrases.items() if label not in labels}
     label_keys = set(map(phrase_key, labels))
+    # A long list may well have the phrase "TIME" or "ID", under a label that other phrases have.
+    true_labels = {label for key, label in new.items() if key not in label_keys}
     for key, label in new.items():
         # "O" may be a phrase, such as a blood group, so it takes an odd label to tell.
-        if key in label_keys and not (key == NEVER and _TYPE_NAME.fullmatch(label)):
+        if label not in true_labels and not (key == NEVER and _TYPE_NAME.fullmatch(label)):
             raise TawnyError(f"{_LABEL_FIRST}, unlike in {excerpt(f'{key} {label}')}")
     if not new or len(new) < len(phrases) or len(set(new.values())) < len(new):
         return  # The second column has a label of the model's, or one that several phrases share.
