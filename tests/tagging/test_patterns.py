@@ -4,6 +4,8 @@ import json
 import pickle
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tawny import Tagger, TawnyError
 from tawny.model import patterns
@@ -143,3 +145,13 @@ def test_ten_megabytes_of_near_matches_stay_within_the_limit(label):
     units = ["a", "a.", "@-", "1,", "12;", "+", "(", "www-", "http:/", "AB1 "]
     text = "\n".join(unit * (10**6 // len(unit)) for unit in units)
     assert matches(label, text) == []
+
+
+PIECES = ["\n", " ", "-", "Account", "Tel:", "55501", "4111 ", "ext ", "zu", "@", "[at]", "a.org/b"]
+
+
+@given(st.sampled_from(list(BUILT_IN_PATTERNS)), st.lists(st.sampled_from(PIECES), max_size=20))
+def test_searching_some_lines_finds_all_that_the_whole_text_has(label, pieces):
+    text = "Account:\n55501 and tel:\n55502\n" + "".join(pieces)
+    whole = compile_pattern(built_in_rule(label).pattern).finditer(text)
+    assert matches(label, text) == [match[0] for match in whole]

@@ -73,8 +73,8 @@ _ID = rf"(?=[\dA-Za-f]){_START}(?=[A-Za-f:-]{{0,9}} ?\d)(?:{'|'.join(_IDS)})(?!{
 
 # Where two match the same text, the earlier gives the type.
 BUILT_IN_PATTERNS = {"EMAIL": _EMAIL, "URL": _URL, "PHONE": _PHONE, "ID": _ID}
-# Every match of a pattern has one of these in it. Looking for them first makes `english` about 15%
-# quicker on a sentence.
+# Every match of a pattern lies in one line, and has one of these in it. Searching only such lines
+# makes `english` about 15% quicker.
 REQUIRED_PARTS = {
     "EMAIL": r"[@＠]|[Tt][\])]",
     "URL": r"[.:](?:[/a-z]|(?<=[Ww]\.))",

@@ -1,6 +1,7 @@
 """Compiling and running the regular expressions of rules, within limits on memory and time."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 import regex
@@ -72,19 +73,30 @@ def _required_part(pattern: str) -> re.Pattern[str] | None:
     return None
 
 
+def _lines_with(part: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and the end of each line that has the part."""
+    end = 0
+    while found := part.search(text, end):
+        end = text.find("\n", found.start()) + 1 or len(text)
+        yield text.rfind("\n", 0, found.start()) + 1, end
+
+
 def find_matches(pattern: regex.Pattern[str], text: str, label: str) -> list[tuple[int, int]]:
     """Return the start and end of each match that is not empty.
 
     Raises:
         TawnyError: The search ran out of time. The message names the rule by its `label`.
     """
-    if (required := _required_part(pattern.pattern)) and not required.search(text):
-        return []
+    required = _required_part(pattern.pattern)
     seconds = BASE_SECONDS + SECONDS_PER_CHARACTER * len(text)
     try:
-        # The limit counts every thread's time, so the GIL is kept, which soon stops the others.
-        matches = pattern.finditer(text, concurrent=False, timeout=seconds)
-        return [match.span() for match in matches if match.end() > match.start()]
+        return [
+            match.span()
+            for start, end in (_lines_with(required, text) if required else [(0, len(text))])
+            # The limit counts every thread's time, so the GIL is kept, which soon stops the others.
+            for match in pattern.finditer(text, start, end, concurrent=False, timeout=seconds)
+            if match.end() > match.start()
+        ]
     except (TimeoutError, MemoryError):
         raise TawnyError(
             f"the pattern {excerpt(pattern.pattern)} for {label} was stopped, since it takes too "
