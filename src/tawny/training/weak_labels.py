@@ -143,9 +143,8 @@ def _with_true_types(
     # Complete labels fix the model's types. Partial ones leave room for more.
     for label in [] if is_fully_labelled(training).any() else names:
         if match_types([label], types, params)[label] is None:
-            # Spelt otherwise than in the dev or test split, a type would score 0 there.
-            scored = match_types([label], set(corpus.spans["label"]), params)[label]
-            types.append(scored or label)
+            # Spelt otherwise than in the dev split, a type would score 0 there.
+            types.append(match_types([label], _dev_types(corpus), params)[label] or label)
     matched = match_types(names, types, params)
     foreign = [label for label, match in matched.items() if match is None]
     remedy = f"the true labels have {', '.join(types)}, and --label-map renames a type"
@@ -167,8 +166,7 @@ def _with_true_types(
 
 
 def _warn_of_unlearnt_types(corpus: Corpus, types: Collection[str], params: Params) -> None:
-    dev = corpus.select(corpus.in_split(DEV))
-    matched = match_types(set(dev.spans["label"]), types, params)
+    matched = match_types(_dev_types(corpus), types, params)
     if unlearnt := [label for label, match in matched.items() if match is None]:
         log.warning(
             "Only the dev split has %s, so those count as misses. The model learns %s, and "
@@ -176,6 +174,10 @@ def _warn_of_unlearnt_types(corpus: Corpus, types: Collection[str], params: Para
             ", ".join(unlearnt),
             ", ".join(sorted(types)),
         )
+
+
+def _dev_types(corpus: Corpus) -> set[str]:
+    return set(corpus.select(corpus.in_split(DEV)).spans["label"])
 
 
 def _training_split(corpus: Corpus) -> Corpus:
