@@ -20,7 +20,7 @@ from tawny.features.user_feature import UserFeature
 from tawny.io.files import read_json
 from tawny.knowledge.clusterings import Clusterings
 from tawny.knowledge.lookup import Knowledge
-from tawny.model.knowledge_file import unpack_knowledge
+from tawny.model.archive import unpack_knowledge
 from tawny.model.model import extractor_for
 from tawny.model.rule_files import Rule
 from tawny.training import steps

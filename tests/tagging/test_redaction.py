@@ -229,6 +229,14 @@ def test_a_name_is_hidden_throughout_whatever_its_type_is_called(label):
     assert "It is" in redacted
 
 
+def test_a_model_without_knowledge_tells_a_names_part_from_an_everyday_word():
+    records = samples.nested_records(60, 1, ["We met [PER * *] today.", "It will be here."])
+    tagger = train(records, preset="local", rules={"Will Oduya": "PER"})
+    redacted = tagger.redact("We met Will Oduya today. It will be here, oduya")
+    assert "oduya" not in redacted
+    assert "It will be" in redacted
+
+
 def test_a_name_after_a_greeting_and_a_title_needs_no_confidence():
     tagger = Tagger.load("english", min_confidence=1)
     assert tagger.redact("Dear Ms Oduya, it ships.") == "Dear [PER], it ships."

@@ -115,6 +115,11 @@ def unpack(data: bytes, source: Path | str) -> Bundle:
         return Bundle(params, _read_knowledge(arrays), _read_stages(manifest, arrays, params))
 
 
+def unpack_knowledge(data: bytes) -> Knowledge:
+    """Open a knowledge file or a model. An array is decompressed, and checked, at its first use."""
+    return _read_knowledge(read_contents(data)[1])
+
+
 def load_model(data: bytes, source: Path | str, code: Sequence[UserFeature] = ()) -> Model:
     """Read a model's file, and make it ready to tag. An error names the `source`.
 

@@ -16,12 +16,11 @@ from tawny.knowledge.gathering import KnowledgeTables, template_table
 from tawny.knowledge.lookup import Knowledge, Table
 from tawny.knowledge.merging import merge_knowledge
 from tawny.knowledge.parts import NARROW
-from tawny.model.archive import FORMAT_VERSION, KNOWLEDGE, naming_bad_file, read_contents
+from tawny.model.archive import FORMAT_VERSION, KNOWLEDGE, naming_bad_file, unpack_knowledge
 from tawny.model.container import write_container
 from tawny.model.provenance import Provenance
 from tawny.runtime.arrays import Array
 from tawny.runtime.arrow import to_arrow
-from tawny.runtime.selection import Selection
 
 # The shipped English knowledge is not merged in if the other knowledge already has vectors for more
 # than this share of its words.
@@ -34,11 +33,6 @@ def pack_knowledge(
     """Return the bytes of a knowledge file, which is a model's file without settings or stages."""
     manifest = {"format_version": FORMAT_VERSION, "provenance": provenance or {}}
     return write_container(manifest, {KNOWLEDGE: knowledge.arrays}, threads)
-
-
-def unpack_knowledge(data: bytes) -> Knowledge:
-    """Open a knowledge file or a model. An array is decompressed, and checked, at its first use."""
-    return Knowledge(Selection.under(read_contents(data)[1], KNOWLEDGE))
 
 
 def resolve_knowledge_paths(names: Iterable[str | Path]) -> list[Path]:

@@ -10,7 +10,6 @@ import numpy as np
 from tawny.config.params import Params
 from tawny.corpus.name_cues import cued_names
 from tawny.corpus.names import is_person
-from tawny.corpus.plain_forms import normalise_word
 from tawny.corpus.redaction import Evidence, Hidden, Redaction
 from tawny.corpus.segmentation import joined_offsets, segment
 from tawny.corpus.spreading import spread_names
@@ -22,9 +21,9 @@ from tawny.model.built_in_patterns import BUILT_IN_PATTERNS
 from tawny.model.model import Model, Scored, decode_layers
 from tawny.model.patterns import compile_pattern
 from tawny.model.rule_files import NEVER, built_in_rule
-from tawny.runtime.arrays import Bools, Ints, concat_ranges
-from tawny.runtime.strings import Strings
+from tawny.runtime.arrays import Ints, concat_ranges
 from tawny.runtime.threads import map_in_order
+from tawny.tagging.everyday_words import EverydayWords, everyday_english
 from tawny.tagging.personal_data import find_personal_data
 
 # A word outside the entities is hidden if its probability of being in a person's name is above
@@ -32,7 +31,6 @@ from tawny.tagging.personal_data import find_personal_data
 # The rows are for words with a capital and without, and the columns for rare and everyday words.
 THRESHOLDS = np.array([[0.005, 0.03], [0.002, 0.05]])
 MIN_PROBABILITY_OF_OTHER_TYPES = 0.3
-MAX_CAPITALISED_SHARE = 0.8  # A word that is capitalised more often is no everyday word.
 
 
 class Redactor:
@@ -60,9 +58,10 @@ class Redactor:
         self._person = next(filter(is_person, self._labels), None)
         built_in = (built_in_rule(label) for label in BUILT_IN_PATTERNS if label in self._labels)
         self._patterns = {rule.label: compile_pattern(str(rule.pattern)) for rule in built_in}
-        self._cases = model.extractor.knowledge.cases
-        self._shares = self._cases.numbers("capitalised")
-        self._is_common = lru_cache(maxsize=2**16)(self._look_up_common)
+        self._everyday = EverydayWords(cases := model.extractor.knowledge.cases)
+        # If any word could be an everyday one, a name's parts would all stay in lower case.
+        spared = self._everyday if cases.size else everyday_english()
+        self._is_common = lru_cache(maxsize=2**16)(spared.includes)
 
     def redact(
         self, texts: Sequence[str], numbered: bool = False, given: LocatedTokens | None = None
@@ -137,7 +136,7 @@ class Redactor:
         probabilities = marginals[:, 0, : len(tagset.tags)] @ is_of_type.astype(marginals.dtype)
         is_word = np.array([any(map(str.isalpha, word)) for word in words.strings])
         is_lower = np.array([word == word.lower() for word in words.strings], np.int8)
-        is_common = self._are_common([word.lower() for word in words.strings]).astype(np.int8)
+        is_common = self._everyday.mask([word.lower() for word in words.strings]).astype(np.int8)
         as_person = np.where(is_word, THRESHOLDS[is_lower, is_common], np.inf)[words.codes]
         as_other = np.where(is_word, MIN_PROBABILITY_OF_OTHER_TYPES, np.inf)[words.codes]
         # A word that was tagged as a type that stays in the text needs more doubt to go.
@@ -179,16 +178,6 @@ class Redactor:
         for start, end, label, *_ in spans if self._person else ():
             if label == "EMAIL" and (at := text.find("@", start, end)) > start:
                 yield Hidden(start, at, str(self._person), Evidence.DOUBT)
-
-    def _look_up_common(self, word: str) -> bool:
-        return bool(self._are_common([word])[0])
-
-    def _are_common(self, words: Sequence[str]) -> Bools:
-        """Return which lower-case words are everyday ones. Without knowledge, any may be."""
-        if not self._cases.size:
-            return np.ones(len(words), bool)
-        rows = self._cases.index.find(Strings.of(map(normalise_word, words)).keys())
-        return (rows >= 0) & (self._shares[rows] < MAX_CAPITALISED_SHARE)
 
 
 def _with_evidence(spans: Ints, evidence: Evidence) -> Ints:

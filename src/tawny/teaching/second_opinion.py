@@ -12,7 +12,7 @@ from tawny.corpus.tokens import Tokens
 from tawny.decoding.forward_backward.posterior import batch_marginals
 from tawny.english.shipped import ENGLISH_FILE
 from tawny.io.console import warnings_only
-from tawny.model.knowledge_file import unpack_knowledge
+from tawny.model.archive import unpack_knowledge
 from tawny.model.model import Model, extractor_for
 from tawny.runtime.arrays import Floats
 from tawny.training import steps

@@ -13,7 +13,7 @@ from tawny.corpus.tables import TEST, TRAIN, Corpus, concatenate
 from tawny.english.shipped import ENGLISH_FILE
 from tawny.features.extractor import Extractor
 from tawny.io.console import warnings_only
-from tawny.model.knowledge_file import unpack_knowledge
+from tawny.model.archive import unpack_knowledge
 from tawny.runtime.arrays import Ints
 from tawny.training.data import NOT_LEARNT, TrainingData
 from tawny.training.fit import fit, predict
