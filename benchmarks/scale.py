@@ -30,6 +30,8 @@ def _costs(bench, times):
     measure(DVC, "repro", "ingest", folder=project)
     costs = {f"`{x}`, {words:,} words": _stage(x, project) for x in ("count", "cluster", "classes")}
     shutil.copytree(bench.first_run[0] / "data/work/knowledge", project / "data/work/knowledge")
+    for stage in ("base", "weak", "teach"):  # These have little to do, but later stages read them.
+        _stage(stage, project)
     for stage in ("features", "stage_one", "aggregate", "stage_two"):
         costs[f"`{stage}`, {tokens:,} tokens"] = _stage(stage, project)
     costs[f"`tawny train`, {tokens:,} tokens"] = measure(TAWNY, "train", columns, *output)
