@@ -18,6 +18,7 @@ def test_paths_go_to_the_output_and_messages_do_not(tawny, tmp_path):
         (["text"], "no word occurs 3 times"),
         (["text", "--clusters", "1"], "clusters: .*greater than or equal to 2"),
         (["text", "-o", "text"], "would overwrite an input"),
+        (["text", "-o", "new/"], "new/: the output is a folder"),
     ],
 )
 def test_failures_are_one_message(tawny, tmp_path, monkeypatch, arguments, message):

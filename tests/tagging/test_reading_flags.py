@@ -25,6 +25,16 @@ def test_the_label_map_applies_to_a_model_s_predictions(model, tawny, tmp_path, 
         assert (figures["f1"], set(figures["types"])) == (100, types)
 
 
+@pytest.mark.parametrize("from_file", [False, True])
+def test_a_label_map_is_unused_only_if_neither_side_has_the_type(model, tawny, tmp_path, from_file):
+    gold, predicted = tmp_path / "gold.jsonl", tmp_path / "predicted.jsonl"
+    gold.write_bytes(jsonl({"text": TEXT, "entities": [[10, 19, "NAME"], [28, 35, "CITY"]]}))
+    tawny("tag", model, gold, "-o", predicted)
+    predictions = [predicted] if from_file else ["--model", model]
+    tawny("score", gold, *predictions, "--label-map", "PER=NAME,CITY=LOC,GPE=LOC")
+    assert tawny.output.err == "label map: there is no GPE here\n"
+
+
 DONE, OTHER = "Zoë met Wibble", "Snorf likes Yarp"
 POOL = jsonl({"body": DONE}, {"body": OTHER})
 COLUMNS = "Zoë B-PER\nmet O\nWibble B-PER\n"

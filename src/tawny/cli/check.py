@@ -10,6 +10,13 @@ from tawny.cli.options import NO_SETTINGS, Json, Output, Settings
 from tawny.cli.output import check_output, emit, printable
 from tawny.config.choices import Scheme
 
+_SINGULARS = {
+    "documents": "document",
+    "sentences": "sentence",
+    "tokens": "token",
+    "entities": "entity",
+}
+
 
 def check(
     files: list[Path],
@@ -66,9 +73,7 @@ def _describe(report: dict[str, Any]) -> Iterator[str]:
     from tawny.formats.tags import BARE_LABELS
 
     for name, part in report["parts"].items():
-        counts = (
-            f"{part[key]:,} {key}" for key in ("documents", "sentences", "tokens", "entities")
-        )
+        counts = (f"{part[x]:,} {_SINGULARS[x] if part[x] == 1 else x}" for x in _SINGULARS)
         yield printable(f"{name}: {', '.join(counts)}")
         yield "  " + printable(", ".join(f"{label} {n:,}" for label, n in part["types"].items()))
     for fields in report["layouts"]:

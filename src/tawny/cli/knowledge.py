@@ -7,7 +7,14 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from tawny import __version__
-from tawny.cli.options import Repeated, Scheduler, Threads, combine_overrides, requested_threads
+from tawny.cli.options import (
+    NEW_FILE,
+    Repeated,
+    Scheduler,
+    Threads,
+    combine_overrides,
+    requested_threads,
+)
 from tawny.cli.output import check_output
 from tawny.io.console import log
 from tawny.io.errors import TawnyError
@@ -17,7 +24,7 @@ from tawny.runtime.threads import limit_library_threads
 
 def knowledge(
     *text: Annotated[Path, Parameter(show_default=False)],
-    output: Annotated[Path, Parameter(name=["--output", "-o"])],
+    output: Annotated[Path, NEW_FILE, Parameter(name=["--output", "-o"])],
     vectors: Repeated[Path] = (),
     wikipedia: str | None = None,
     megabytes: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 200,

@@ -1,10 +1,12 @@
 """The options that several commands share."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter, Token, validators
 
 from tawny.config.choices import EmptyTexts, Scheme
 from tawny.io.errors import TawnyError
@@ -13,9 +15,19 @@ if TYPE_CHECKING:
     from tawny.config.params import Params
     from tawny.tagger import Tagger
 
+
+def _file_to_write(_: Any, tokens: Sequence[Token]) -> Path:
+    # A Path drops a final slash, so `-o results/` would otherwise make a file of that name.
+    if (name := tokens[0].value).endswith(("/", os.sep)):
+        raise TawnyError(f"{name}: the output is a folder; name a file")
+    return Path(name)
+
+
 Item = TypeVar("Item")
+NEW_FILE = Parameter(converter=_file_to_write)
 Output = Annotated[
     Path | None,
+    NEW_FILE,
     Parameter(name=["--output", "-o"], help="Write to this file instead of standard output."),
 ]
 Threads = Annotated[

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from tawny.cli.options import NEW_FILE
 from tawny.cli.output import check_output, emit
 from tawny.io.errors import TawnyError
 from tawny.io.files import STANDARD_STREAM, atomic_output, uncompressed_suffix
@@ -26,7 +27,7 @@ class Redacting:
 
     numbered: bool = False
     "Give each name one placeholder throughout its document, such as PER_1."
-    key: Path | None = None
+    key: Annotated[Path | None, NEW_FILE] = None
     "With --numbered, write what the placeholders stand for to this file, for its owner alone."
     keep_shape: bool = False
     """Write a table or JSONL as it came, with its other columns, in place of the texts alone. An

@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from tawny.cli.options import NO_SETTINGS, Code, Repeated, Settings, Threads, requested_threads
+from tawny.cli.options import (
+    NEW_FILE,
+    NO_SETTINGS,
+    Code,
+    Repeated,
+    Settings,
+    Threads,
+    requested_threads,
+)
 from tawny.cli.output import check_output
 from tawny.config.choices import ModelKind, Scheme
 from tawny.io.console import log
@@ -16,12 +24,12 @@ from tawny.runtime.threads import limit_library_threads
 
 def train(
     *files: Annotated[Path, Parameter(show_default=False)],
-    output: Annotated[Path, Parameter(name=["--output", "-o"])],
+    output: Annotated[Path, NEW_FILE, Parameter(name=["--output", "-o"])],
     dev: Repeated[Path] = (),
     partial: Repeated[Path] = (),
     weak: Repeated[Path] = (),
     lists: Repeated[Path] = (),
-    new_names: Path | None = None,
+    new_names: Annotated[Path | None, NEW_FILE] = None,
     teacher: str | None = None,
     base: Path | None = None,
     knowledge: Repeated[Path] = (),

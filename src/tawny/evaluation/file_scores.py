@@ -1,11 +1,18 @@
 """Scoring a file of predictions against labelled data."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from tawny.config.params import Params
 from tawny.corpus.tables import select_spans
 from tawny.formats.in_memory import Source, describe_source
-from tawny.formats.reading import LabelledCorpus, read_labelled, report_notes
+from tawny.formats.reading import (
+    UNUSED,
+    LabelledCorpus,
+    read_labelled,
+    report_notes,
+    unused_label_note,
+)
 from tawny.formats.tags import BARE_LABELS
 from tawny.io.errors import TawnyError
 from tawny.runtime.arrays import Bools, run_offsets
@@ -19,9 +26,10 @@ def compare_files(
     gold_file: Path, predicted_file: Path, params: Params
 ) -> tuple[Comparison, float]:
     """Return the comparison, and the accuracy of BIO tags, or of types if gold has bare labels."""
-    gold, is_unfinished = read_gold([gold_file], params)
     predicted = read_labelled([predicted_file], params)
-    report_notes(predicted.notes)
+    renamed = (x for x in params.read.labels if unused_label_note(x) not in predicted.notes)
+    gold, is_unfinished = read_gold([gold_file], params, renamed)
+    report_notes(note for note in predicted.notes if note.kind != UNUSED)
     tokens, _, gold_spans, spans = align(gold, predicted, (gold_file, predicted_file))
     is_scored = ~is_unfinished[tokens["document"]]
     tokens, gold_spans = tokens.filter(is_scored), select_spans(gold_spans, is_scored)
@@ -33,10 +41,15 @@ def compare_files(
     return comparison, accuracy(comparison, "io" if is_bare else "bio")
 
 
-def read_gold(source: Source, params: Params) -> tuple[LabelledCorpus, Bools]:
-    """Return the labelled data, and a mask of its unfinished documents."""
-    gold = read_labelled(source, params)
-    report_notes(gold.notes)
+def read_gold(
+    source: Source, params: Params, predicted_types: Iterable[str]
+) -> tuple[LabelledCorpus, Bools]:
+    """Return the labelled data, and a mask of its unfinished documents.
+
+    The label map may rename any of the `predicted_types`, even if the labelled data lacks it.
+    """
+    gold, needless = read_labelled(source, params), set(map(unused_label_note, predicted_types))
+    report_notes(note for note in gold.notes if note not in needless)
     is_unfinished = report_unfinished(gold, params, describe_source(source))
     if is_unfinished[gold.tokens["document"]].all():
         raise TawnyError(f"{describe_source(source)}: there is nothing to score")

@@ -22,7 +22,7 @@ def compare_model(model: Model, source: Source, params: Params) -> Comparison:
     The label map applies to both, as it does when the predictions come from a file. If some types
     were chosen, the others are not scored.
     """
-    gold, is_unfinished = read_gold(source, params)
+    gold, is_unfinished = read_gold(source, params, model.types)
     corpus = retokenise(without_documents(gold, is_unfinished), params.text)
     label_map = params.read.labels
     types = {label_map.get(name, name) for name in model.types}

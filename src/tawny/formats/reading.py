@@ -80,7 +80,7 @@ def read_labelled(paths: Source, params: Params, is_weak: bool = False) -> Label
     unused = [label for label in params.read.labels if label not in labels]
     corpus = apply_label_map(corpus, options)
     notes += _span_notes(corpus)
-    notes += [Note(UNUSED, "", 0, f"there is no {label} here") for label in unused]
+    notes += map(unused_label_note, unused)
     return LabelledCorpus(
         corpus.documents,
         corpus.tokens,
@@ -137,6 +137,11 @@ def _open(data: bytes, path: Path, options: ReadOptions) -> InputFile:
     except BinaryFileError:
         raise unsupported_error(str(path), "this binary file") from None
     return InputFile(path, sniff(text, path, options), [Stretch(text, 1)])
+
+
+def unused_label_note(label: str) -> Note:
+    """Return the note that the label map renames a type which the data lacks."""
+    return Note(UNUSED, "", 0, f"there is no {label} here")
 
 
 def report_notes(notes: Iterable[Note]) -> None:
