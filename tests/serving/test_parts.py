@@ -9,7 +9,8 @@ from functools import partial
 import pytest
 from starlette.exceptions import HTTPException
 
-from tawny.io.errors import TawnyError
+from tawny.io.errors import TawnyError, excerpt, no_excerpts
+from tawny.runtime.threads import map_in_order
 from tawny.serving import lanes
 from tawny.serving.access import read_token
 from tawny.serving.failures import WorkerError
@@ -39,6 +40,16 @@ def test_a_missing_extra_is_named(tawny, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     with pytest.raises(SystemExit, match="the serve extra"):
         tawny("serve", "english", "--port", "0")
+
+
+def test_a_lanes_threads_and_theirs_quote_no_text():
+    def job():
+        return [excerpt("Mira"), *map_in_order(excerpt, ["Kalo"], threads=2)]
+
+    lane = lanes.QueuedLane(places=1, threads=1)
+    with no_excerpts():
+        assert asyncio.run(lane.run(job)) == ["[not shown]"] * 2
+    assert asyncio.run(lane.run(job)) == ["'Mira'", "'Kalo'"]
 
 
 def test_a_full_queue_refuses_requests_until_it_moves(monkeypatch):

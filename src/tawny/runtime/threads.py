@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -39,7 +40,8 @@ def map_in_order(
     """Yield `work(item)` for each item in order, computed on a pool of threads.
 
     Items are read lazily. One is in flight for each thread, or `ahead` of them if that is more. A
-    larger `ahead` keeps the other threads busy while the oldest item is slow.
+    larger `ahead` keeps the other threads busy while the oldest item is slow. The work sees the
+    caller's context variables, such as the one that keeps text out of messages.
     """
     threads = thread_count(threads)
     if threads == 1:
@@ -47,7 +49,7 @@ def map_in_order(
         return
     pool = ThreadPoolExecutor(threads)
     try:
-        futures = (pool.submit(work, item) for item in items)
+        futures = (pool.submit(copy_context().run, work, item) for item in items)
         yield from results_in_order(futures, max(ahead, threads), _interruptible_result)
     finally:
         # This does not wait, so that an interrupt reaches the caller, which can stop the work.

@@ -11,6 +11,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from contextvars import copy_context
 from typing import TypeVar
 
 from starlette.exceptions import HTTPException
@@ -65,7 +66,7 @@ class QueuedLane(Lane):
         """Run a job on the lane's threads, or in its worker."""
         if self._worker:
             return await asyncio.wrap_future(self._threads.submit(self._worker.run, job))
-        return await asyncio.wrap_future(self._threads.submit(job))
+        return await asyncio.wrap_future(self._threads.submit(copy_context().run, job))
 
 
 class Lanes:
