@@ -29,7 +29,7 @@ DOCUMENTS = samples.documents(400, seed=11)
 
 @pytest.fixture
 def cluster(tmp_path):
-    """Yield the scheduler's address, and a function that kills the next worker."""
+    """Yield the scheduler's address, and a function that kills a worker or the scheduler."""
     with ExitStack() as stack:
 
         def start(role, *arguments):
@@ -40,15 +40,17 @@ def cluster(tmp_path):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0")
-        alive = [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        alive = {
+            "scheduler": [start("scheduler", "--port", "0")],
+            "worker": [start("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)],
+        }
         with Client(scheduler_file=tmp_path / "scheduler.json", timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
 
-        def kill():
-            alive[-1].kill()
-            alive.pop().wait()
+        def kill(role="worker"):
+            alive[role][-1].kill()
+            alive[role].pop().wait()
 
         yield address, kill
 
@@ -119,6 +121,14 @@ def test_workers_run_a_users_feature_without_its_file(cluster, tmp_path):
     (batch,) = run_batches(TaggingJob(tagger, params, "jsonl", "bio", ""), batches, may_stall=False)
     (line,) = batch.pieces
     assert [entity["text"] for entity in json.loads(line)["entities"]] == ["4111111111111111"]
+
+
+def test_a_scheduler_that_dies_is_named(cluster, monkeypatch):
+    address, kill = cluster
+    monkeypatch.setattr(workers, "SECONDS_TO_CONNECT", 2)
+    answers = workers.map_on_workers(abs, range(1000), 0, address)
+    with pytest.raises(TawnyError, match=f"the Dask cluster at {address} gave up"):
+        list(killing_midway(answers, lambda: kill("scheduler")))
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):

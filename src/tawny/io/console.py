@@ -44,6 +44,8 @@ def console_session() -> Iterator[None]:
     level = log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    # Dask's client logs tracebacks when it loses its scheduler, which we report as an error.
+    logging.getLogger("distributed.client").disabled = True
     # Exiting by an exception lets half-written temporary files be removed.
     previous_handlers = {
         number: signal.signal(number, lambda received, _: sys.exit(128 + received))

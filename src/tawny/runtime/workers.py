@@ -71,8 +71,13 @@ def _map_on_cluster(
             yield from results_in_order(
                 futures, ahead, lambda future: _watch(client, scheduler, future.result)
             )
-        except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
-            raise TawnyError(f"the Dask cluster at {scheduler} gave up: {error}") from None
+        except (
+            distributed.KilledWorker,
+            distributed.client.FutureCancelledError,
+            distributed.comm.CommClosedError,
+        ) as error:
+            cause = " ".join(str(error).split()).rstrip(".")
+            raise TawnyError(f"the Dask cluster at {scheduler} gave up: {cause}") from None
 
 
 def _watch(client: Any, scheduler: str, answer: Callable[[], Result]) -> Result:
