@@ -23,7 +23,7 @@ _JOINED_AFTER = regex.compile(r"[\d_@/\\\p{Lu}]|\.\w|(?:-\w{1,30}+){1,6}\.\w").m
 
 
 def spread_names(
-    text: str, found: Iterable[Hidden], is_common: Callable[[str], bool]
+    text: str, found: Iterable[Hidden], is_everyday: Callable[[str], bool]
 ) -> Iterator[Hidden]:
     """Yield each word that repeats a part of a person's name, or another name of one word.
 
@@ -32,11 +32,11 @@ def spread_names(
     Args:
         text: The document.
         found: The spans that were found in it.
-        is_common: Says whether a lower-case word is an everyday one, as "will" is. Such a word is
+        is_everyday: Says whether a lower-case word is an everyday one, as "will" is. Such a word is
             hidden only if it has a capital, is in the whole name, or is in a file's name.
     """
     mentions = dict.fromkeys((text[x.start : x.end], x.label, x.evidence) for x in found)
-    parts = _name_parts(mentions, is_common)
+    parts = _name_parts(mentions, is_everyday)
     pairs = {" ".join(pair) for x, _, _ in mentions for pair in pairwise(words_of(x.lower()))}
     if not parts:
         return
@@ -49,7 +49,7 @@ def spread_names(
         if key in parts:
             return parts[key]
         label = _joined_parts(key, people) if people else None
-        return None if label is None or is_common(word.lower()) else label
+        return None if label is None or is_everyday(word.lower()) else label
 
     previous = Hidden(0, -2, "")
     for match in WORD.finditer(text, concurrent=False):
@@ -60,8 +60,8 @@ def spread_names(
             start, end = match.span()
             span = Hidden(start, end, label, Evidence.CONTEXT)
             if not may_be_person(label):
-                yield from [] if is_common(word.lower()) else [span]
-            elif not (word.islower() and is_common(word)) or _is_joined(text, start, end):
+                yield from [] if is_everyday(word.lower()) else [span]
+            elif not (word.islower() and is_everyday(word)) or _is_joined(text, start, end):
                 yield span
             elif start == previous.end + 1 and text[previous.start : end] in pairs:
                 yield from (previous, span)  # This is a whole name in lower case, as "will rose".
@@ -73,7 +73,7 @@ def _is_joined(text: str, start: int, end: int) -> bool:
 
 
 def _name_parts(
-    mentions: Iterable[tuple[str, str, Evidence]], is_common: Callable[[str], bool]
+    mentions: Iterable[tuple[str, str, Evidence]], is_everyday: Callable[[str], bool]
 ) -> dict[str, str]:
     """Return the type of each folded word that is to be hidden throughout."""
     parts: dict[str, str] = {}
@@ -86,7 +86,7 @@ def _name_parts(
         for word in words:
             is_sure = evidence < Evidence.DOUBT and not word.islower()
             is_name = len(word) > 1 and fold(word) not in _TITLES
-            if is_name and (is_sure or not is_common(word.lower())):
+            if is_name and (is_sure or not is_everyday(word.lower())):
                 parts.setdefault(fold(word), label)
                 parts.setdefault(fold(word.lower().translate(_UMLAUTS)), label)
     return parts

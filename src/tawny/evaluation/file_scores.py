@@ -27,8 +27,9 @@ def compare_files(
 ) -> tuple[Comparison, float]:
     """Return the comparison, and the accuracy of BIO tags, or of types if gold has bare labels."""
     predicted = read_labelled([predicted_file], params)
-    renamed = (x for x in params.read.labels if unused_label_note(x) not in predicted.notes)
-    gold, is_unfinished = read_gold([gold_file], params, renamed)
+    # A type in the label map is reported as unused only if both files lack it.
+    predicted_types = [x for x in params.read.labels if unused_label_note(x) not in predicted.notes]
+    gold, is_unfinished = read_gold([gold_file], params, predicted_types)
     report_notes(note for note in predicted.notes if note.kind != UNUSED)
     tokens, _, gold_spans, spans = align(gold, predicted, (gold_file, predicted_file))
     is_scored = ~is_unfinished[tokens["document"]]
@@ -48,8 +49,9 @@ def read_gold(
 
     The label map may rename any of the `predicted_types`, even if the labelled data lacks it.
     """
-    gold, needless = read_labelled(source, params), set(map(unused_label_note, predicted_types))
-    report_notes(note for note in gold.notes if note not in needless)
+    gold = read_labelled(source, params)
+    false_alarms = {unused_label_note(label) for label in predicted_types}
+    report_notes(note for note in gold.notes if note not in false_alarms)
     is_unfinished = report_unfinished(gold, params, describe_source(source))
     if is_unfinished[gold.tokens["document"]].all():
         raise TawnyError(f"{describe_source(source)}: there is nothing to score")

@@ -58,10 +58,12 @@ class Redactor:
         self._person = next(filter(is_person, self._labels), None)
         built_in = (built_in_rule(label) for label in BUILT_IN_PATTERNS if label in self._labels)
         self._patterns = {rule.label: compile_pattern(str(rule.pattern)) for rule in built_in}
-        self._everyday = EverydayWords(cases := model.extractor.knowledge.cases)
-        # If any word could be an everyday one, a name's parts would all stay in lower case.
-        spared = self._everyday if cases.size else everyday_english()
-        self._is_common = lru_cache(maxsize=2**16)(spared.includes)
+        cases = model.extractor.knowledge.cases
+        self._everyday = EverydayWords(cases)
+        # Without knowledge every word counts as an everyday one. That suits THRESHOLDS, but it
+        # would leave a name's parts in the text wherever they are in lower case.
+        for_name_parts = self._everyday if cases.size else everyday_english()
+        self._is_everyday = lru_cache(maxsize=2**16)(for_name_parts.includes)
 
     def redact(
         self, texts: Sequence[str], numbered: bool = False, given: LocatedTokens | None = None
@@ -136,8 +138,8 @@ class Redactor:
         probabilities = marginals[:, 0, : len(tagset.tags)] @ is_of_type.astype(marginals.dtype)
         is_word = np.array([any(map(str.isalpha, word)) for word in words.strings])
         is_lower = np.array([word == word.lower() for word in words.strings], np.int8)
-        is_common = self._everyday.mask([word.lower() for word in words.strings]).astype(np.int8)
-        as_person = np.where(is_word, THRESHOLDS[is_lower, is_common], np.inf)[words.codes]
+        is_everyday = self._everyday.mask([word.lower() for word in words.strings]).astype(np.int8)
+        as_person = np.where(is_word, THRESHOLDS[is_lower, is_everyday], np.inf)[words.codes]
         as_other = np.where(is_word, MIN_PROBABILITY_OF_OTHER_TYPES, np.inf)[words.codes]
         # A word that was tagged as a type that stays in the text needs more doubt to go.
         in_entity = concat_ranges(entities[:, 0], entities[:, 1])
@@ -168,7 +170,7 @@ class Redactor:
         if self._person:
             spans += hidden(Hidden(*x, self._person, Evidence.CONTEXT) for x in cued_names(text))
         names = [*spans, *self._names_in_addresses(text, spans)]
-        spans += hidden(spread_names(text, names, self._is_common))
+        spans += hidden(spread_names(text, names, self._is_everyday))
         if not self._params.read.labels:
             return spans
         return [span._replace(label=self._labels[span.label]) for span in spans]
